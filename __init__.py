@@ -1,0 +1,1 @@
+"""PNP Mocap: full-body animation from six body-worn IMUs."""

@@ -1,0 +1,1 @@
+"""Anatomical joint angles on a constrained body model."""

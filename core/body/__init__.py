@@ -1,0 +1,1 @@
+"""The skeleton, its sensor sites, and motions of it."""

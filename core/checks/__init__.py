@@ -1,0 +1,1 @@
+"""Finds and names faults in sensor data."""

@@ -1,0 +1,1 @@
+"""The `pnp-mocap` command."""

@@ -1,0 +1,1 @@
+"""Converting many logs at once."""

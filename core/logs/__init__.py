@@ -1,0 +1,1 @@
+"""Reading sensor logs, and putting them on one clock."""

@@ -1,0 +1,1 @@
+"""Rigid-body dynamics that turn poses into grounded motion."""

@@ -1,0 +1,1 @@
+"""From a motion to the bones of any humanoid rig."""

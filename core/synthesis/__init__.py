@@ -1,0 +1,1 @@
+"""From a motion to what body-worn sensors would have measured."""

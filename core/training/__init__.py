@@ -1,0 +1,1 @@
+"""Defining, training and exporting the networks. The only package that imports torch."""

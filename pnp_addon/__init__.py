@@ -1,0 +1,1 @@
+"""What touches Blender's data."""
