@@ -1,1 +1,5 @@
-"""The `pnp-mocap` command."""
+"""The `pnp-mocap` command. Each subcommand is a module here, with `add_arguments(parser)` and `run(args) -> int`."""
+
+from .entry import main
+
+__all__ = ["main"]

@@ -1,0 +1,72 @@
+"""From a file to a motion: read, check, align, calibrate, solve, resample. A file enters at the stage that it holds.
+
+Each stage is imported when it is reached, so that an input pays only for the stages that it needs.
+"""
+
+from pathlib import Path
+
+from .body.motion import Motion
+from .calibration.take import CalibratedTake
+from .errors import InputError
+from .files import ArrayFile
+from .option_checks import check_options
+from .options import Options
+from .reporting import SILENT, Reporter
+
+_DEFAULTS = Options()
+
+
+def convert(path: Path | str, options: Options = _DEFAULTS, reporter: Reporter = SILENT) -> Motion:
+    """The motion in a log, in calibrated sensors or in a motion file."""
+    path = Path(path)
+    if holds_motion(path):
+        return _pass_through(path, check_options(options), reporter)
+    return solve_take(load_take(path, options, reporter), options, reporter)
+
+
+def load_take(path: Path | str, options: Options = _DEFAULTS, reporter: Reporter = SILENT) -> CalibratedTake:
+    """The calibrated sensors of a log or of an `.imu.npz`."""
+    path = Path(path)
+    check_options(options)
+    if not path.exists():
+        raise InputError(f"There is no file or folder at {path}. Check the path.")
+    if holds_motion(path):
+        raise InputError(f"{path.name} holds a motion, not sensors. Use `synthesize` to simulate sensors from it.")
+    if _is_array_file(path):
+        return CalibratedTake.load(path)
+
+    from .calibration.whole_take import calibrate
+    from .checks.recording import check_recording
+    from .logs.alignment import align
+    from .logs.reading import read_recording
+
+    sensors = align(check_recording(read_recording(path, options, reporter), options, reporter), reporter)
+    return calibrate(sensors, options, reporter, causal=options.solver == "live")
+
+
+def solve_take(take: CalibratedTake, options: Options = _DEFAULTS, reporter: Reporter = SILENT) -> Motion:
+    from .solvers.dispatch import solve
+
+    return _at_frame_rate(solve(take, options, reporter), options)
+
+
+def holds_motion(path: Path) -> bool:
+    """Told by the content, since a renamed `.imu.npz` is still sensors."""
+    return _is_array_file(path) and "rotations" in ArrayFile(path)
+
+
+def _is_array_file(path: Path) -> bool:
+    return path.suffix.lower() == ".npz" and path.is_file()
+
+
+def _pass_through(path: Path, options: Options, reporter: Reporter) -> Motion:
+    motion = Motion.load(path)
+    if options.joint_limits:
+        from .biomechanics.projection import within_limits
+
+        motion = within_limits(motion)
+    return _at_frame_rate(motion, options)
+
+
+def _at_frame_rate(motion: Motion, options: Options) -> Motion:
+    return motion.resampled(options.fps or motion.fps)
