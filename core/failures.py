@@ -1,5 +1,8 @@
 """Putting any failure into words."""
 
+import traceback
+from pathlib import Path
+
 from .errors import InputError
 
 
@@ -11,4 +14,5 @@ def describe(error: BaseException) -> str:
         return f"{error.strerror}: {error.filename}" if error.filename else error.strerror
     if isinstance(error, MemoryError):
         return "Out of memory. Split the take, or run fewer jobs at once."
-    return f"Unexpected {type(error).__name__}: {error}"
+    place = "".join(f" at {Path(f.filename).name}:{f.lineno}" for f in traceback.extract_tb(error.__traceback__)[-1:])
+    return f"Unexpected {type(error).__name__}{place}: {error}"

@@ -1,6 +1,7 @@
 """Choosing the subcommand, and turning what it raises into a message and an exit status."""
 
 import argparse
+import io
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -34,6 +35,8 @@ class UsageError(InputError):
 
 def main(argv: Sequence[str] | None = None, host: Host | None = None) -> int:
     """Run one command and return its exit status: 0 done, 1 some input failed, 2 wrong usage, 130 interrupted."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a file's name may not fit the console's encoding
     try:
         return _run(list(sys.argv[1:] if argv is None else argv), host or Host())
     except SystemExit as stop:  # from argparse; Blender wants the status returned

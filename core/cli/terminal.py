@@ -1,7 +1,7 @@
 """Notes and progress on standard error."""
 
 import sys
-from typing import Any, Self
+from typing import Any, Self, TextIO
 
 from ..reporting import Reporter
 
@@ -29,14 +29,23 @@ class TerminalReporter(Reporter):
         self._bar.update(min(fraction, 1.0) - self._bar.n)
 
     def note(self, message: str) -> None:
-        if self._bar is not None:
-            self._bar.clear()
-        say(message)
+        self._print(message, sys.stderr)
+
+    def result(self, message: str) -> None:
+        """A line on standard output."""
+        self._print(message, sys.stdout)
 
     def close(self) -> None:
         if self._bar is not None:
             self._bar.close()
             self._bar = None
+
+    def _print(self, message: str, stream: TextIO) -> None:
+        if self._bar is not None:
+            self._bar.clear()
+        print(message, file=stream, flush=True)
+        if self._bar is not None:
+            self._bar.refresh()
 
     def __enter__(self) -> Self:
         return self

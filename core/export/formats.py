@@ -40,6 +40,7 @@ FORMATS = {
     "npz": Format("body.motion", "Motion.save"),
     "bvh": Format("export.bvh", "write_bvh", settings=("unit", "up")),
     "csv": Format("export.table", "write_csv", dynamics=True),
+    "png": Format("export.picture", "write_png"),
     "mot": Format("biomechanics.opensim_tables", "write_mot"),
     "sto": Format("biomechanics.opensim_tables", "write_sto"),
     "osim": Format("biomechanics.opensim_model", "write_osim"),
