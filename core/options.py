@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 SOLVERS = ("auto", "offline", "live", "orientation", "dense")
+TRAINED_SOLVERS = ("offline", "live", "orientation")
 CALIBRATION_POSES = ("auto", "t-pose", "n-pose")
 
 

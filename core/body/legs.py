@@ -30,7 +30,7 @@ def bend_to_reach(upper: Array, lower: Array, hinge: Array, target: Array) -> tu
 
 
 def reach_ankles(motion: Motion, ankles: Array, feet: Array) -> Array:
-    """(T, 22, 4) rotations with the legs bent to put the ankles at (T, 2, 3) and the feet at (T, 2, 4), in the world."""
+    """(T, 22, 4) rotations with the legs bent to world `ankles` (T, 2, 3) and world rotations `feet` (T, 2, 4)."""
     pelvis = motion.rotations[:, :1]
     thighs = quaternions.multiply(pelvis, motion.rotations[:, HIPS])
     shanks = quaternions.multiply(thighs, motion.rotations[:, KNEES])

@@ -1,0 +1,80 @@
+"""An endless, seeded supply of augmented performances with simulated sensors."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from ..arrays import Array
+from ..body.sites import SITES
+from ..body.skeleton import FPS
+from ..synthesis.placement import sensor_paths, site_offsets
+from ..synthesis.profiles import PROFILES
+from ..synthesis.take import BoneSignals, miscalibrated, perfectly_calibrated
+from .augmentation import on_other_performers, performance
+from .corpus import Corpus
+
+EPISODE_FRAMES = 15 * FPS
+GROUP_SIZE = 32
+_PROFILE_SHARES = {"xsens": 0.5, "consumer": 0.15, "disturbed": 0.1, "six-axis": 0.15, "six-axis-no-gyro": 0.1}
+_PLACEMENT_SPREAD_M = 0.018
+# Making a group costs more than a step on it, so each is drawn about six times while it is among the newest.
+_REUSE, _KEPT_GROUPS, _FIRST_GROUPS = 6, 48, 8
+
+
+@dataclass(frozen=True, eq=False)
+class Episodes:
+    """N performances of T frames at 60 Hz, by performers of the default stature. Arrays are float32."""
+
+    rotations: Array
+    """(T, N, 22, 4) in the world."""
+    positions: Array
+    """(T, N, 22, 3) in the world."""
+    offsets: Array
+    """(N, 22, 3)."""
+    signals: BoneSignals
+    """(T, N, 6, ...) perfectly calibrated: see `as_worn`."""
+
+
+class EpisodeSupply:
+    def __init__(self, corpus: Corpus, seed: int) -> None:
+        self._corpus, self._seed = corpus, seed
+        self._group = lru_cache(_KEPT_GROUPS + _FIRST_GROUPS)(self._make_group)
+
+    def draw(self, index: int) -> Episodes:
+        """The `index`-th group of the supply. It depends on the seed and the index alone, so training can resume."""
+        newest = _FIRST_GROUPS + index // _REUSE
+        return self._group(
+            int(np.random.default_rng([self._seed, 0, index]).integers(max(0, newest - _KEPT_GROUPS), newest))
+        )
+
+    def _make_group(self, number: int) -> Episodes:
+        rng = np.random.default_rng([self._seed, 1, number])
+        motions = [performance(self._corpus, EPISODE_FRAMES, rng) for _ in range(GROUP_SIZE)]
+        rotations, positions, offsets = on_other_performers(
+            np.stack([motion.rotations for motion in motions], 1),
+            np.stack([motion.translation for motion in motions], 1),
+            np.stack([motion.offsets for motion in motions]),
+            rng,
+        )
+        places = site_offsets(offsets, SITES) + rng.normal(0, _PLACEMENT_SPREAD_M, (GROUP_SIZE, len(SITES), 3))
+        profile = PROFILES[rng.choice(list(_PROFILE_SHARES), p=list(_PROFILE_SHARES.values()))]
+        signals = perfectly_calibrated(sensor_paths(rotations, positions, SITES, places, rng), profile, rng)
+        return Episodes(rotations, positions, offsets, signals)
+
+
+def as_worn(episodes: Episodes, rng: np.random.Generator) -> BoneSignals:
+    """The sensors with fresh calibration errors, and at times with a sensor silent, absent or without acceleration."""
+    frames, count, sensors, _ = episodes.signals.orientation.shape
+    level = rng.uniform(0.3, 1.3, (count, 1, 1)) * np.where(rng.random((count, sensors, 1)) < 0.05, 2.5, 1)
+    signals = miscalibrated(episodes.signals, level, rng)
+    for episode in range(count):
+        if rng.random() < 0.05:
+            signals.orientation[:, episode, SITES.index("head")] = np.nan
+        if rng.random() < 0.04:
+            signals.acceleration[:, episode, rng.random(sensors) < rng.choice([0.3, 1])] = np.nan
+        for _ in range(rng.poisson(0.3)):
+            start = rng.integers(-FPS, frames)
+            silence = slice(max(0, start), max(0, start + rng.integers(3, 3 * FPS)))
+            signals.orientation[silence, episode, rng.integers(sensors)] = np.nan
+    return signals
