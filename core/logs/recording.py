@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from ..arrays import Array
 
+QUANTITY_WIDTHS = {"orientation": 4, "acceleration": 3, "angular_velocity": 3, "magnetic_field": 3}
+
 
 @dataclass(frozen=True, eq=False)
 class SensorStream:
