@@ -3,6 +3,7 @@
 Each stage is imported when it is reached, so that an input pays only for the stages that it needs.
 """
 
+from dataclasses import replace
 from pathlib import Path
 
 from .body.motion import Motion
@@ -12,8 +13,11 @@ from .files import ArrayFile
 from .option_checks import check_options
 from .options import Options
 from .reporting import SILENT, Reporter
+from .sidecar import calibration_beside
 
 _DEFAULTS = Options()
+_CALIBRATING = ("calibration", "calibration_time", "calibration_file", "save_calibration", "heading_corrections")
+_SOLVING = ("solver", "model", "height", "flat_floor")
 
 
 def convert(path: Path | str, options: Options = _DEFAULTS, reporter: Reporter = SILENT) -> Motion:
@@ -33,6 +37,7 @@ def load_take(path: Path | str, options: Options = _DEFAULTS, reporter: Reporter
     if holds_motion(path):
         raise InputError(f"{path.name} holds a motion, not sensors. Use `synthesize` to simulate sensors from it.")
     if _is_array_file(path):
+        _note_unused(path, "calibrated sensors", _CALIBRATING, options, reporter)
         return CalibratedTake.load(path)
 
     from .calibration.whole_take import calibrate
@@ -40,8 +45,13 @@ def load_take(path: Path | str, options: Options = _DEFAULTS, reporter: Reporter
     from .logs.alignment import align
     from .logs.reading import read_recording
 
-    sensors = align(check_recording(read_recording(path, options, reporter), options, reporter), reporter)
-    return calibrate(sensors, options, reporter, causal=options.solver == "live")
+    causal = options.solver == "live"
+    sensors = align(check_recording(read_recording(path, options, reporter), options, reporter), reporter, causal)
+    saved = calibration_beside(path)
+    if options.calibration_file is None and options.calibration_time is None and saved.is_file():
+        reporter.note(f"Used the calibration in {saved.name}.")
+        options = replace(options, calibration_file=str(saved))
+    return calibrate(sensors, options, reporter, causal)
 
 
 def solve_take(take: CalibratedTake, options: Options = _DEFAULTS, reporter: Reporter = SILENT) -> Motion:
@@ -60,12 +70,18 @@ def _is_array_file(path: Path) -> bool:
 
 
 def _pass_through(path: Path, options: Options, reporter: Reporter) -> Motion:
+    _note_unused(path, "a motion", _CALIBRATING + _SOLVING, options, reporter)
     motion = Motion.load(path)
     if options.joint_limits:
         from .biomechanics.projection import within_limits
 
         motion = within_limits(motion)
     return _at_frame_rate(motion, options)
+
+
+def _note_unused(path: Path, content: str, names: tuple[str, ...], options: Options, reporter: Reporter) -> None:
+    if unused := [name.replace("_", " ") for name in names if getattr(options, name) != getattr(_DEFAULTS, name)]:
+        reporter.note(f"{path.name} already holds {content}, so these settings do nothing: {', '.join(unused)}.")
 
 
 def _at_frame_rate(motion: Motion, options: Options) -> Motion:

@@ -24,7 +24,6 @@ _COMMANDS = {
     "emulate": "play a log as a device would send it",
     "train": "train or fine-tune a model on motion files",
     "evaluate": "score solved motions against their truth",
-    "worker": None,  # the add-on's background process
 }
 _EXTRA_OF_MODULE = {"torch": "train", "onnx": "train", "distributed": "cluster"}
 
@@ -61,8 +60,7 @@ def _run(argv: list[str], host: Host) -> int:
     parser.add_argument("--version", action="version", version=f"pnp-mocap {VERSION}")
     commands = parser.add_subparsers(metavar="COMMAND", required=True, title="commands")
     for name, summary in _COMMANDS.items():
-        if summary:
-            commands.add_parser(name, help=summary)
+        commands.add_parser(name, help=summary)
     if not argv or argv[0] not in _COMMANDS:
         parser.parse_args(argv[:1])  # exits, with the help, the version or the valid choices
 

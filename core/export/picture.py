@@ -49,7 +49,7 @@ def _draw_pose(canvas: Array, pose: Motion, centre: float) -> None:
         start, end = pixels[bone]
         _line(canvas, start, end, 4, _SIDE_COLOURS.get(bones[bone][0].partition("_")[0], _INK))
     neck, crown = pixels[len(JOINTS) - 1 + JOINT["head"]]
-    _line(canvas, 0.6 * neck + 0.4 * crown, 0.45 * neck + 0.55 * crown, 0.048 * height * scale, _INK)
+    _line(canvas, 0.58 * neck + 0.42 * crown, 0.35 * neck + 0.65 * crown, 0.048 * height * scale, _INK)
 
 
 def _draw_path(canvas: Array, path: Array, marked: Array) -> None:

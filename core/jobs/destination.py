@@ -10,6 +10,7 @@ from typing import Any
 
 from ..errors import InputError
 from ..options import Options
+from ..sidecar import calibration_beside
 from .job import Job, Outcome
 from .summary import SUMMARY_NAME, Entry, Summary
 
@@ -81,7 +82,7 @@ class Destination:
 
     def _recipe(self, job: Job) -> Entry:
         """All that shapes the job's outputs, as it reads back from JSON."""
-        files = [*self._files_of(job.source), *option_files(job.options)]
+        files = [*self._files_of(job.source), calibration_beside(job.source), *option_files(job.options)]
         stamps = {file.name: [file.stat().st_size, file.stat().st_mtime_ns] for file in files if file.is_file()}
         settings = asdict(job.options) | asdict(job.settings) | self._host_settings
         return json.loads(json.dumps({"files": stamps, "settings": settings}))

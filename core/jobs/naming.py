@@ -1,43 +1,22 @@
-"""Which logs the inputs hold, and a different output name for each."""
+"""A different output name for each log."""
 
-import os
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Iterable
-from itertools import takewhile
+from itertools import chain, repeat, takewhile
 from pathlib import Path
 
 _DOUBLE_SUFFIXES = (".imu.npz", ".csv.gz", ".txt.gz", ".tsv.gz")
 
 
-def absolute(path: Path | str) -> Path:
-    """Without `..`, and without following links, whose own names are the ones that the user knows."""
-    return Path(os.path.normpath(Path(path).expanduser().absolute()))
-
-
-def gather(inputs: Iterable[Path | str]) -> dict[Path, Path]:
-    """Each log once, with the folder that it was found in, relative to its input. An empty folder stands for itself."""
-    logs: dict[Path, Path] = {}
-    for given in map(absolute, inputs):
-        for log in _logs_in(given) or [given]:
-            logs.setdefault(log, log.relative_to(given).parent)
-    return logs
-
-
 def output_stems(logs: dict[Path, Path]) -> dict[Path, Path]:
     """Each log's output path, relative and with no extension. Logs that would share one get longer names."""
     stems = {log: folder / _stem(log) for log, folder in logs.items()}
-    for rename in (_with_folders, _with_extension, _numbered):
-        _separate(stems, rename)
+    for rename in chain([_with_folders, _with_extension], repeat(_numbered)):
+        if not (collisions := _collisions(stems)):
+            break
+        for rivals in collisions:
+            stems |= {log: stems[log].with_name(name) for log, name in zip(rivals, rename(rivals), strict=True)}
     return stems
-
-
-def _logs_in(path: Path) -> list[Path]:
-    if not path.is_dir():
-        return []
-    from ..logs.discovery import find_logs
-
-    return [log for log in find_logs(path) if not log.name.lower().endswith(".truth.npz")]
 
 
 def _stem(log: Path) -> str:
@@ -46,14 +25,12 @@ def _stem(log: Path) -> str:
     return Path(log.stem).stem if log.name.lower().endswith(_DOUBLE_SUFFIXES) else log.stem
 
 
-def _separate(stems: dict[Path, Path], rename: Callable[[dict[Path, str]], Iterable[str]]) -> None:
+def _collisions(stems: dict[Path, Path]) -> list[dict[Path, str]]:
     alike: dict[str, dict[Path, str]] = defaultdict(dict)
     for log, stem in sorted(stems.items()):
         # Windows and macOS ignore letter case, and macOS the way that accents are encoded.
         alike[unicodedata.normalize("NFC", str(stem)).casefold()][log] = stem.name
-    for rivals in alike.values():
-        if len(rivals) > 1:
-            stems |= {log: stems[log].with_name(name) for log, name in zip(rivals, rename(rivals), strict=True)}
+    return [rivals for rivals in alike.values() if len(rivals) > 1]
 
 
 def _with_folders(rivals: dict[Path, str]) -> list[str]:

@@ -10,8 +10,9 @@ from ..export.formats import FORMATS, ExportSettings, extension_of
 from ..option_checks import check_options
 from ..options import Options
 from .host import BLENDER_FORMATS, HostWriter
+from .inputs import absolute, gather
 from .job import TAKE_FORMAT, Job
-from .naming import absolute, gather, output_stems
+from .naming import output_stems
 from .summary import Summary
 
 _OPTIONS, _SETTINGS, _NO_HOST = Options(), ExportSettings(), HostWriter()
@@ -38,7 +39,7 @@ def plan_jobs(
     target = absolute(output)
     named_as_folder = target.is_dir() or os.fspath(output).endswith(("/", os.sep))
     extension = None if named_as_folder else extension_of(target, (*FORMATS, TAKE_FORMAT, *BLENDER_FORMATS))
-    logs = gather(inputs)
+    logs = gather(inputs, options)
     if extension:
         summary = None
         outputs = {log: {_format_of_file(target, extension, formats, list(logs)): target} for log in logs}
