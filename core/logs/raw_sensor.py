@@ -10,7 +10,7 @@ from ..body.skeleton import GRAVITY
 from .recording import QUANTITY_WIDTHS, SensorStream
 from .signals import Signal
 
-_TO_Z_UP = {"y-up": quaternions.about("x", np.pi / 2), "z-down": quaternions.about("x", np.pi)}
+TO_Z_UP = {"y-up": quaternions.about("x", np.pi / 2), "z-down": quaternions.about("x", np.pi)}
 _LARGEST_VALUE = 1e9
 
 
@@ -39,10 +39,10 @@ class RawSensor:
     def stream(self, site: str | None) -> SensorStream:
         time = self._grid()
         values = {name: _onto(signal, time) for name, signal in self.signals.items()}
-        if self.world in _TO_Z_UP:
+        if self.world in TO_Z_UP:
             for name, turn in (("orientation", quaternions.multiply), ("world_acceleration", quaternions.rotate)):
                 if name in values:
-                    values[name] = turn(_TO_Z_UP[self.world], values[name])
+                    values[name] = turn(TO_Z_UP[self.world], values[name])
         if "acceleration" not in values and (force := _specific_force(values)) is not None:
             values["acceleration"] = force
         measured = {name: values[name] for name in QUANTITY_WIDTHS if name in values}

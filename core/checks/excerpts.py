@@ -1,0 +1,97 @@
+"""Short stretches of one sensor's signals, and how well those signals agree with each other.
+
+The measures take means over a fraction of a second or more, so that noise, impacts and the delay of a device's own
+filter do not count, and medians over the stretches, so that a glitch does not.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .. import quaternions
+from ..arrays import Array
+from ..logs.recording import SensorStream
+from ..logs.signals import Signal
+
+_RATE = 60
+_FRAMES = 120
+_MOST = 80
+_BLOCK = 12
+_TURNING = 0.15  # rad/s, well above any gyroscope's bias
+
+
+@dataclass(frozen=True, eq=False)
+class Excerpts:
+    """Each quantity is (stretches, frames, 3 or 4), as in SensorStream."""
+
+    orientation: Array | None
+    acceleration: Array | None
+    angular_velocity: Array | None
+
+    @classmethod
+    def of(cls, stream: SensorStream) -> "Excerpts | None":
+        """Two-second stretches with no gap, spread over the take. None if it has none."""
+        room = stream.time[-1] - stream.time[0] - _FRAMES / _RATE
+        if room < 0:
+            return None
+        starts = stream.time[0] + np.linspace(0, room, min(_MOST, int(2 * room) + 1))
+        times = (starts[:, None] + np.arange(_FRAMES) / _RATE).ravel()
+        signals = [
+            Signal.of(stream.time, v) for v in (stream.orientation, stream.acceleration, stream.angular_velocity)
+        ]
+        parts = [signal and signal.measured_at(times).reshape(len(starts), _FRAMES, -1) for signal in signals]
+        whole = np.all([np.isfinite(part).all(axis=(1, 2)) for part in parts if part is not None], axis=0)
+        return cls(*(None if part is None else part[whole] for part in parts)) if whole.any() else None
+
+
+def force_levels(acceleration: Array) -> Array:
+    """The quartiles of the acceleration's size, a fifth of a second at a time."""
+    return np.quantile(quaternions.length(_block_means(acceleration)), [0.25, 0.5, 0.75])
+
+
+def gravity_errors(orientation: Array, acceleration: Array, axes: Array) -> Array:
+    """(K,) degrees between straight up and the mean specific force, with each of the (K, 3, 3) `axes` applied to it."""
+    pairs = np.einsum("snij,snk->sijk", quaternions.to_matrix(orientation), acceleration, optimize=True)
+    force = np.einsum("sijk,cjk->csi", pairs, axes, optimize=True)
+    return np.degrees(np.arctan2(np.hypot(force[..., 0], force[..., 1]), force[..., 2])).mean(axis=1)
+
+
+def turning(orientation: Array, angular_velocity: Array) -> tuple[Array, Array] | None:
+    """(N, 3) rates of turn by the orientation and by the gyroscope, where it turns most. None if it hardly does."""
+    steps = quaternions.to_rotvec(quaternions.multiply(quaternions.inverse(orientation[:, :-1]), orientation[:, 1:]))
+    measured = (angular_velocity[:, :-1] + angular_velocity[:, 1:]) / 2
+    seen, felt = _block_means(steps * _RATE), _block_means(measured)
+    speed = quaternions.length(seen)
+    # Fast turns only by both accounts: a filter that is settling, or resetting its heading, turns with no gyroscope.
+    size = quaternions.length(felt)
+    fast = (speed > max(_TURNING, np.quantile(speed, 0.6))) & (size >= np.quantile(size, 0.6))
+    return (seen[fast], felt[fast]) if fast.sum() >= 8 else None
+
+
+def turning_errors(seen: Array, felt: Array, axes: Array) -> Array:
+    """(K,) degrees between the two accounts' axes of turn, with each of the (K, 3, 3) `axes` applied to `felt`."""
+    turned = np.einsum("cjk,nk->cnj", axes, felt)
+    cosine = (turned * seen).sum(-1) / np.maximum(quaternions.length(turned) * quaternions.length(seen), 1e-12)
+    return np.degrees(np.arccos(np.clip(cosine, -1, 1))).mean(axis=1)
+
+
+def wander(acceleration: Array, angular_velocity: Array, gains: Array) -> Array:
+    """(K,) degrees by which gravity seems to move in a second, if the gyroscope times (K, 3) `gains` is believed."""
+    rates = (angular_velocity[:, 0::2] + angular_velocity[:, 1::2]) / 2
+    force = (acceleration[:, 0::2] + acceleration[:, 1::2]) / 2
+    halves = quaternions.from_rotvec(np.einsum("snj,cj->ncsj", rates, gains) / _RATE)
+    attitudes = np.empty_like(halves)
+    attitude = np.broadcast_to(quaternions.IDENTITY, halves.shape[1:])
+    for frame, half in enumerate(halves):
+        attitudes[frame] = quaternions.multiply(attitude, half)
+        attitude = quaternions.multiply(attitudes[frame], half)
+    fixed = quaternions.rotate(attitudes, np.moveaxis(force, 1, 0)[:, None])
+    # Tapered, so that the speed at a half's two ends does not pass for a tilt.
+    taper = np.hanning(len(fixed) // 2 + 2)[1:-1]
+    first, second = (np.tensordot(taper / taper.sum(), half, 1) for half in np.split(fixed, 2))
+    change = quaternions.length(first - second) / np.median(quaternions.length(force))
+    return np.degrees(np.sqrt(np.mean(change**2, axis=1)))
+
+
+def _block_means(values: Array) -> Array:
+    return values[:, : values.shape[1] // _BLOCK * _BLOCK].reshape(-1, _BLOCK, 3).mean(axis=1)
