@@ -22,6 +22,8 @@ class Chart:
     spans: Sequence[tuple[float, float]] = ()
     """Stretches of time to shade."""
     note: str = ""
+    gaps: Sequence[tuple[float, float]] = ()
+    """Stretches of time to shade in red."""
 
 
 def charts_svg(charts: Sequence[Chart], columns: int = 1, width: int = 960, row_height: int = 120) -> str:
@@ -51,8 +53,9 @@ def _draw(chart: Chart, width: int, height: int) -> str:
         return np.interp(value, (low, high), (height - 2, 2))
 
     parts = [
-        f'<rect x="{left:.1f}" width="{right - left:.1f}" height="{height}" fill="#fdf0c2"/>'
-        for left, right in across(np.reshape(chart.spans, (-1, 2)))
+        f'<rect x="{left:.1f}" width="{right - left:.1f}" height="{height}" fill="{shade}"/>'
+        for spans, shade in ((chart.spans, "#fdf0c2"), (chart.gaps, "#f8c8c8"))
+        for left, right in across(np.reshape(spans, (-1, 2)))
     ]
     for tick in _ticks(low, high, height / 25):
         parts.append(f'<path d="M0 {down(tick):.1f}h{width}" stroke="#e4e4e4"/>')

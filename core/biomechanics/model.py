@@ -78,6 +78,13 @@ JOINT_ANGLES = {
     for joint in dict.fromkeys(coordinate.joint for coordinate in COORDINATES)
 }
 REST_POSE = n_pose()
+_OPPOSITE = [ANGLE[name[:-2] + {"_r": "_l", "_l": "_r"}.get(name[-2:], name[-2:])] for name in NAMES]
+_MIRROR_SIGNS = np.einsum("ij,ij->i", AXES[_OPPOSITE], AXES * (1, -1, -1))
+
+
+def mirrored_angles(angles: Array) -> Array:
+    """The (..., 26) angles of the same pose with left and right exchanged."""
+    return angles[..., _OPPOSITE] * _MIRROR_SIGNS
 
 
 def turn(axis: Array, radians: Array) -> Array:

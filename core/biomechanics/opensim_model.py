@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from .. import quaternions
 from ..arrays import Array
+from ..body.masses import MASS_SHARES, body_mass
 from ..body.motion import Motion
 from ..body.skeleton import JOINT, JOINTS, PARENTS, forward_kinematics, standing_height, stature, tip_offsets
 from ..export.text import text_file
@@ -35,7 +36,6 @@ _PARTS = {
 BODIES = {joint: body for joint, (body, _, _) in _PARTS.items()}
 # With every angle at zero, each body's frame is parallel to the ground's.
 ZERO_POSE = pose(quaternions.IDENTITY, np.zeros(len(NAMES)))
-_DENSITY = 1000  # kg/m³ of the drawn shapes: OpenSim needs masses, although the model is only meant for kinematics
 
 
 def write_osim(motion: Motion, path: Path) -> None:
@@ -54,7 +54,8 @@ def write_osim(motion: Motion, path: Path) -> None:
         own = [
             (places[start], end) for start, end in bones if _carrier(start) == joint and (places[start] != end).any()
         ]
-        _add_body(bodies, body, np.array(own) - places[joint], radius * height)
+        mass = body_mass(height) * sum(share for bone, share in enumerate(MASS_SHARES) if _carrier(bone) == joint)
+        _add_body(bodies, body, np.array(own) - places[joint], radius * height, mass)
         if joint:
             above, indices = _carrier(PARENTS[joint]), JOINT_ANGLES[joint]
             element = _add_joint(joints, name, f"/bodyset/{BODIES[above]}", places[joint] - places[above], body)
@@ -80,10 +81,9 @@ def _carrier(joint: int) -> int:
     return joint if joint in BODIES else _carrier(PARENTS[joint])
 
 
-def _add_body(bodies: Element, name: str, bones: Array, radius: float) -> None:
+def _add_body(bodies: Element, name: str, bones: Array, radius: float, mass: float) -> None:
     """A body drawn as an ellipsoid round each of its (N, 2, 3) bones."""
     radii = np.maximum(np.abs(bones[:, 1] - bones[:, 0]) / 2, radius)
-    mass = _DENSITY * 4 / 3 * np.pi * radii.prod(1).sum()
     squares = np.maximum(np.ptp(bones, axis=(0, 1)) / 2, radius) ** 2
     inertia = (*(mass / 5 * (squares.sum() - squares)), 0, 0, 0)
     body = _add(bodies, "Body", name, mass=mass, mass_center=bones.mean((0, 1)), inertia=inertia)

@@ -68,7 +68,7 @@ def joint_angles(rotations: Array, fps: float = FPS) -> Array:
         fit_limb(f"{side}_shoulder", f"{side}_elbow", arm)
         shank_missed = fit_limb(f"{side}_hip", f"{side}_knee", local[f"{side}_hip"])
         fit(f"{side}_ankle", quaternions.multiply(shank_missed, local[f"{side}_ankle"]))
-    return angles
+    return angles.clip(LOWER, UPPER, out=angles)  # against rounding
 
 
 def named_angles(motion: Motion) -> dict[str, Array]:
