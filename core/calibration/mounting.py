@@ -1,7 +1,7 @@
 """How each sensor sits on its bone: the part of a calibration that lasts, and its file."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -27,10 +27,9 @@ def posed_bones(sites: Sequence[str], pose: str) -> Array:
     return _BONES[pose][[SITE_JOINT[site] for site in sites]]
 
 
-def to_bones(
-    orientation: Array, acceleration: Array, angular_velocity: Array, mounting: Array, heading: Array
-) -> tuple[Array, Array, Array]:
+def to_bones(signals: Sequence[Array], mounting: Array, heading: Array) -> tuple[Array, Array, Array]:
     """A take's three signals from the sensors' (..., S, 4 or 3), each turned by its (..., S) `heading` in radians."""
+    orientation, acceleration, angular_velocity = signals
     to_world = quaternions.multiply(quaternions.about("z", heading), orientation)
     return (
         quaternions.multiply(to_world, mounting),
@@ -39,18 +38,34 @@ def to_bones(
     )
 
 
+def manual_turns(sites: Sequence[str], corrections: Mapping[str, float]) -> Array:
+    """(S,) radians from the degrees that the user gave for some of the sites."""
+    if unknown := [site for site in corrections if site not in sites]:
+        raise InputError(f"There is no {unknown[0]} sensor whose heading to correct. Choose from: {', '.join(sites)}.")
+    return np.radians([corrections.get(site, 0.0) for site in sites])
+
+
+def wrapped(radians: Array) -> Array:
+    """The same angles, between -pi and pi."""
+    return (radians + np.pi) % (2 * np.pi) - np.pi
+
+
 @dataclass(frozen=True, eq=False)
 class Calibration:
     """Holds no headings, so it stays true when the sensors restart, for as long as the straps stay put."""
 
     sites: tuple[str, ...]
+    """As the log names its sensors."""
+    worn_on: tuple[str, ...]
+    """Where each really is: the same, unless left and right were swapped."""
     mounting: Array
     """(S, 4) bone to sensor."""
 
     def save(self, path: Path) -> None:
-        content = {"version": _VERSION, "mountings": dict(zip(self.sites, self.mounting.tolist(), strict=True))}
+        rows = zip(self.sites, self.worn_on, self.mounting.tolist(), strict=True)
+        sensors = {site: {"worn_on": worn_on, "mounting": mounting} for site, worn_on, mounting in rows}
         with atomic_path(path) as scratch:
-            scratch.write_text(json.dumps(content, indent=1), encoding="utf-8")
+            scratch.write_text(json.dumps({"version": _VERSION, "sensors": sensors}, indent=1), encoding="utf-8")
 
     @classmethod
     def load(cls, path: Path, sites: Sequence[str]) -> "Calibration":
@@ -60,14 +75,17 @@ class Calibration:
                 content = json.loads(file.read(_MAX_FILE_BYTES))
             if content["version"] > _VERSION:
                 raise InputError(f"{path.name} is a version {content['version']} calibration. Update PNP Mocap.")
-            saved = content["mountings"]
-            if missing := [site for site in sites if site not in saved.keys()]:  # noqa: SIM118
+            saved = dict(content["sensors"])
+            if missing := [site for site in sites if site not in saved]:
                 raise InputError(f"{path.name} has no {', '.join(missing)}. Calibrate again with every sensor on.")
-            mounting = np.array([saved[site] for site in sites], float).reshape(len(sites), 4)
+            worn_on = tuple(saved[site]["worn_on"] for site in sites)
+            mounting = np.array([saved[site]["mounting"] for site in sites], float).reshape(len(sites), 4)
+            if len(set(worn_on) & set(SITE_JOINT)) < len(sites):
+                raise ValueError("each sensor must be worn on a site of its own")
             if not np.allclose(quaternions.length(mounting), 1, atol=0.05):
                 raise ValueError("its mountings are not unit quaternions")
         except OSError as error:
             raise InputError(f"Cannot read {path}: {error.strerror or error}. Check the path.") from error
-        except (ValueError, TypeError, KeyError, AttributeError, OverflowError, RecursionError) as error:
+        except (ValueError, TypeError, KeyError, OverflowError, RecursionError) as error:
             raise InputError(f"{path.name} is not a saved calibration ({error}). Save it again.") from error
-        return cls(tuple(sites), quaternions.normalize(mounting))
+        return cls(tuple(sites), worn_on, quaternions.normalize(mounting))

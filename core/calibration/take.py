@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -39,7 +40,9 @@ class CalibratedTake:
         """Just these sites, in this order. One with no sensor is all NaN."""
         columns = [self.sensors.index(site) if site in self.sensors else 0 for site in sites]
         worn = np.array([site in self.sensors for site in sites])[:, None]
-        signals = {name: np.where(worn, values[:, columns], np.nan) for name, values in self._signals().items()}
+        signals: dict[str, Any] = {
+            name: np.where(worn, values[:, columns], np.nan) for name, values in self._signals().items()
+        }
         return replace(self, sensors=tuple(sites), **signals)
 
     def save(self, path: Path) -> None:
@@ -65,5 +68,5 @@ class CalibratedTake:
         height = check_height(float(file.numbers("height", ()))) if "height" in file else None
         return cls(fps, sensors, quaternions.normalize(orientation), acceleration, angular_velocity, height)
 
-    def _signals(self) -> dict[str, Array]:
+    def _signals(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in ("orientation", "acceleration", "angular_velocity")}
