@@ -1,6 +1,6 @@
 """Units, signs, component order and axes: found by making a sensor's own signals agree with each other."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import permutations, product
 from typing import TypeVar
@@ -12,13 +12,14 @@ from ..arrays import Array
 from ..logs.column_map import STANDARD_GRAVITY
 from ..logs.raw_sensor import TO_Z_UP
 from ..logs.recording import SensorStream
-from .excerpts import Excerpts, force_levels, gravity_errors, turning, turning_errors, wander
+from .excerpts import Excerpts, force_levels, gravity_errors, turning, turning_errors, turns_about_vertical, wander
 from .problems import CORRECTED, Problem
 
 Signals = TypeVar("Signals", SensorStream, Excerpts)
 
 _MAX_GRAVITY_ERROR = 18.0  # degrees; sprinting and dancing stay under 10
 _MAX_TURNING_ERROR = 25.0
+_MIN_UNFUSED_STRETCHES = 6  # in fewer, one leap can pass for a tilt
 _SIGNS = np.array(list(product((1, -1), repeat=3)))
 # Every way of swapping and negating three axes. The first changes nothing.
 _AXES = np.array([np.diag(signs)[list(order)] for order in permutations(range(3)) for signs in _SIGNS])
@@ -100,6 +101,21 @@ def check_conventions(stream: SensorStream) -> tuple[SensorStream, list[Problem]
     return stream, problems
 
 
+def check_bare_orientations(streams: Sequence[SensorStream]) -> Iterator[Problem]:
+    """Sensors that give nothing but an orientation have one clue: a person turns round about the vertical."""
+    bare = [stream for stream in streams if stream.acceleration is None and stream.angular_velocity is None]
+    excerpts = list(filter(None, map(Excerpts.of, bare)))
+
+    def votes(fixes: tuple[_Fix, ...]) -> int:
+        return sum(turns_about_vertical(q) for each in excerpts if (q := _apply(fixes, each).orientation) is not None)
+
+    if votes(()) == 0:
+        fix = max((_XYZW, _INVERSE, _Y_UP), key=lambda fix: votes((fix,)))
+        if votes((fix,)) >= max(3, len(excerpts) / 2):
+            message = f"No sensor turns about the vertical, so it seems that {fix.says}. Correct that in the log."
+            yield Problem(None, fix.fault, message)
+
+
 def _force_unit(excerpts: Excerpts) -> Iterator[_Fix]:
     if excerpts.acceleration is None:
         return
@@ -153,9 +169,12 @@ def _frames(excerpts: Excerpts) -> Iterator[_Fix]:
     tried = {
         reading + frame: _disagreement(_apply(reading + frame, excerpts)) for reading in _READINGS for frame in frames
     }
-    fitting = [fixes for fixes, errors in tried.items() if all(map(_is_best, errors))]
+    # A sensor that hardly tilts fits many readings loosely. One is certain only if no mirrored one fits better.
+    closest = min(sum(errors.min() for errors in both) for both in tried.values())
+    misfit = {fixes: sum(errors[0] for errors in both) for fixes, both in tried.items() if all(map(_is_best, both))}
+    fitting = [fixes for fixes in misfit if misfit[fixes] < 1.25 * closest + 0.03]
     if fitting:
-        yield from min(fitting, key=lambda fixes: sum(errors[0] for errors in tried[fixes]) + 0.05 * len(fixes))
+        yield from min(fitting, key=lambda fixes: misfit[fixes] + 0.05 * len(fixes))
         return
     names = [name for name, errors in (("accelerometer", gravity), ("gyroscope", turn)) if not _is_best(errors)]
     signals = " and the ".join(names)
@@ -202,7 +221,7 @@ def _unfused_gyroscope(excerpts: Excerpts) -> Iterator[_Fix]:
         yield _IN_DEGREES
         rate = rate * np.pi / 180
     errors = wander(force, rate, np.vstack([_SIGNS, np.outer([0.3, 0.5, 2, 4, 180 / np.pi], np.ones(3))]))
-    if errors[0] < 2 * errors.min() + 4:
+    if errors[0] < 1.8 * errors.min() + 2 or len(force) < _MIN_UNFUSED_STRETCHES:
         return
     if errors.argmin() < len(_SIGNS):
         raise _Stop(

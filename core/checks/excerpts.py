@@ -75,6 +75,12 @@ def turning_errors(seen: Array, felt: Array, axes: Array) -> Array:
     return np.degrees(np.arccos(np.clip(cosine, -1, 1))).mean(axis=1)
 
 
+def turns_about_vertical(orientation: Array) -> bool:
+    """Whether the sensor turns mostly about one axis of the world, and that axis is Z."""
+    axes, steadiness, _ = np.linalg.svd(quaternions.to_matrix(orientation).mean(axis=(0, 1)))
+    return bool(steadiness[0] - steadiness[1] > 0.1 and abs(axes[2, 0]) > np.cos(np.radians(20)))
+
+
 def wander(acceleration: Array, angular_velocity: Array, gains: Array) -> Array:
     """(K,) degrees by which gravity seems to move in a second, if the gyroscope times (K, 3) `gains` is believed."""
     rates = (angular_velocity[:, 0::2] + angular_velocity[:, 1::2]) / 2
@@ -90,7 +96,7 @@ def wander(acceleration: Array, angular_velocity: Array, gains: Array) -> Array:
     taper = np.hanning(len(fixed) // 2 + 2)[1:-1]
     first, second = (np.tensordot(taper / taper.sum(), half, 1) for half in np.split(fixed, 2))
     change = quaternions.length(first - second) / np.median(quaternions.length(force))
-    return np.degrees(np.sqrt(np.mean(change**2, axis=1)))
+    return np.degrees(change.mean(axis=1))
 
 
 def _block_means(values: Array) -> Array:

@@ -21,7 +21,7 @@ _FROZEN_AFTER_S = 0.5
 _CLEAR_TURN = np.radians(15)
 _MAX_CLIPPED_SHARE = 0.02
 # The quantity, its sensor, its unit, and a size below which no sensor's range ends.
-_RANGES = (("acceleration", "accelerometer", "m/s²", 10.5), ("angular_velocity", "gyroscope", "rad/s", 0.5))
+_RANGES = (("acceleration", "accelerometer", "m/s²", 10.5), ("angular_velocity", "gyroscope", "rad/s", 0.2))
 
 
 def lead_signal(stream: SensorStream) -> Signal | None:

@@ -7,7 +7,7 @@ from ..body.sites import SITES
 from ..logs.recording import Recording, SensorStream
 from ..options import Options
 from ..reporting import SILENT, Reporter
-from .conventions import check_conventions
+from .conventions import check_bare_orientations, check_conventions
 from .health import Span, check_frozen, check_gaps, check_rate, check_saturation
 from .problems import STOP, WARNING, Problem, enforce
 
@@ -35,6 +35,7 @@ def examine_recording(
         corrected, found = _examine_stream(stream, take, others)
         streams.append(corrected)
         problems += [replace(problem, severity=_severity(problem, stream, options)) for problem in found]
+    problems += check_bare_orientations(streams)
     reporter.progress("Checking", 1)
     return replace(recording, streams=tuple(streams)), [*_check_sites(recording.streams, options), *problems]
 
@@ -85,8 +86,8 @@ def _check_sites(streams: Sequence[SensorStream], options: Options) -> Iterator[
     unplaced = [stream.id for stream in streams if not stream.site]
     advice = "Record with a sensor there, and keep the files of a take in one folder."
     if unplaced:
-        names = ", ".join(unplaced[:20])
-        advice = f"Say where {names} {'is' if len(unplaced) == 1 else 'are'} worn, with --sensor ID=SITE or in the Sensors panel."
+        names = ", ".join(unplaced[:20]) + (" is" if len(unplaced) == 1 else " are")
+        advice = f"Say where {names} worn, with --sensor ID=SITE or in the Sensors panel."
     elif "pelvis" in worn and len(worn - set(SITES)) > 1:
         advice += " The dense solver (--solver dense) poses just the limbs that have sensors."
     if missing == [_BRIDGED_SITE]:

@@ -1,11 +1,10 @@
 """Turning the time stamps that a sensor's rows carry into the times at which it measured."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from ..arrays import Array
 from ..errors import InputError
+from ..reporting import Reporter
 from .limits import MAX_SILENCE_S
 
 # Seconds after which common clocks start again: 16 bits of milliseconds, 32 of microseconds, a day, 32 of milliseconds.
@@ -16,7 +15,7 @@ _STRAY_AFTER_S = 10.0
 
 
 def steady_times(
-    stamps: Array, values: Array, wrap: float | None, sensor: str, note: Callable[[str], None]
+    stamps: Array, values: Array, wrap: float | None, sensor: str, reporter: Reporter
 ) -> tuple[Array, Array]:
     """Which rows to keep, in order, and their strictly rising times.
 
@@ -33,7 +32,9 @@ def steady_times(
     order = np.argsort(time, kind="stable")
     kept = order[_without_strays(time[order])]
     if len(kept) < len(stamps):
-        note(f"{sensor}: left out {len(stamps) - len(kept)} sample(s) whose time stamp is far from the others.")
+        reporter.note(
+            f"{sensor}: left out {len(stamps) - len(kept)} sample(s) whose time stamp is far from the others."
+        )
     rows, time = rows[kept], time[kept]
     repeated = _repeats(time, values, rows)
     rows, time = rows[~repeated], time[~repeated]
@@ -64,7 +65,7 @@ def _unwrapped(stamps: Array, wrap: float | None) -> Array:
     added = np.zeros(len(stamps))
     for period in _USUAL_WRAPS if wrap is None else (wrap,):
         slack = _JUMP_S / 4 if wrap is None else wrap / 4
-        added[np.abs(steps + period) < slack] = period
+        added[(np.abs(steps + period) < slack) & (stamps - steps < period)] = period
         added[(np.abs(steps - period) < min(slack, _JUMP_S)) & (np.cumsum(added) > 0)] = -period  # a late packet
     return stamps + np.cumsum(added)
 

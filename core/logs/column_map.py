@@ -16,6 +16,7 @@ STANDARD_GRAVITY = 9.80665
 
 # A "date" is text such as 14:41:01.793, and a "count" is a sample number, which needs the rate.
 TIME_UNITS = {"s": 1.0, "ms": 1e-3, "100us": 1e-4, "us": 1e-6, "ns": 1e-9, "date": 1.0, "count": math.nan}
+ORIENTATIONS = ("quaternion", "matrix", "euler")
 WORLDS = ("z-up", "y-up", "z-down")
 _ACCELERATION_UNITS = {"m/s2": 1.0, "g": STANDARD_GRAVITY, "mg": STANDARD_GRAVITY / 1000, "-g": -STANDARD_GRAVITY}
 UNITS: dict[str, dict[str, float]] = {
@@ -43,6 +44,8 @@ class Clock:
     unit: str = "s"
     wraps_at: float | None = None
     """The count, in the column's own unit, at which it starts again from zero."""
+    max_step: float | None = None
+    """The count between two rows beyond which the column must be in a finer unit."""
 
 
 @dataclass(frozen=True)

@@ -37,9 +37,8 @@ def find_logs(folder: Path, column_map: ColumnMap | None = None) -> list[Path]:
     unknown: list[Path] = []
     for entry in sorted(entry for entry in folder.iterdir() if not is_hidden(entry.name)):
         found = _parts_in(entry, column_map)
-        if len({part.origin for part in found}) == 1 and found[0].origin.parent == folder.absolute():
-            parts += found
-        elif found and found[0].home == folder.absolute():
+        origins = {part.origin for part in found}
+        if len(origins) == 1 and folder.absolute() in (found[0].origin, found[0].origin.parent):
             parts += found
         elif entry.is_dir():
             logs += [] if entry.is_symlink() else find_logs(entry, column_map)

@@ -7,10 +7,12 @@ from functools import partial
 from pathlib import PurePath
 
 from ..reporting import Reporter
+from .captures import capture_format
 from .cells import plain
 from .column_map import ColumnMap
 from .layout import Layout, apply_map, recognise
 from .mvnx import is_mvnx, read_mvnx
+from .packet_logs import is_notification_log, read_notifications, read_packets
 from .phones import is_sensor_logger_json, read_sensor_logger_json
 from .raw_sensor import RawSensor
 from .sources import LogFile
@@ -53,8 +55,13 @@ def identify(file: LogFile, column_map: ColumnMap | None = None) -> LogPart | No
     if is_mvnx(file.head):
         return LogPart(file, "MVNX", lambda _, reporter: read_mvnx(file, reporter))
     if is_sensor_logger_json(file.head):
-        name = SENSOR_LOGGER.name
-        return LogPart(file, name, lambda _, reporter: read_sensor_logger_json(file, reporter), file.path.stem)
+        return LogPart(
+            file, SENSOR_LOGGER.name, lambda _, reporter: read_sensor_logger_json(file, reporter), file.path.stem
+        )
+    if is_notification_log(file.head):
+        return LogPart(file, "WitMotion notifications", lambda _, reporter: read_notifications(file, reporter))
+    if name := capture_format(file.head):
+        return LogPart(file, name, partial(read_packets, file), file.path.stem)
     layout = (apply_map(file, column_map) if column_map else None) or recognise(file)
     return table_part(layout) if layout else None
 

@@ -12,7 +12,7 @@ _MAX_FIELD_VARIATION = 0.25
 def is_usable_field(magnetic_field: Signal) -> bool:
     """Whether the field's strength is steady enough to steer by, as it is not from an uncalibrated magnetometer."""
     low, middle, high = np.quantile(quaternions.length(magnetic_field.values), [0.2, 0.5, 0.8])
-    return bool(high - low < _MAX_FIELD_VARIATION * middle)
+    return bool(0 < high - low < _MAX_FIELD_VARIATION * middle)
 
 
 def fuse(angular_velocity: Signal, acceleration: Signal, magnetic_field: Signal | None, causal: bool = False) -> Signal:

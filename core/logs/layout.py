@@ -3,15 +3,15 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise
+from statistics import median
 
 from ..errors import InputError
 from .cells import clock_seconds, is_number, plain
-from .column_map import Channel, Clock, ColumnMap
+from .column_map import ORIENTATIONS, Channel, Clock, ColumnMap
 from .sources import LogFile
 from .table_formats import RECORDING, TABLE_FORMATS
 from .tables import Table, candidate_tables, headerless_table, split
-
-_ORIENTATIONS = ("quaternion", "matrix", "euler")
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ def match(table: Table, column_map: ColumnMap) -> Layout | None:
     clock = next((clock for clock in column_map.clocks if _has_clock(table, clock)), None)
     measured: dict[tuple[str, str], Columns] = {}
     for channel in column_map.channels:
-        kind = "orientation" if channel.quantity in _ORIENTATIONS else channel.quantity
+        kind = "orientation" if channel.quantity in ORIENTATIONS else channel.quantity
         for columns in _locate(table, channel):
             known = measured.get((columns.sensor, kind))
             if not known or not _filled(table, known.indices[0]):
@@ -150,6 +150,9 @@ def _has_clock(table: Table, clock: Clock) -> bool:
     index = _index(table, clock.column)
     if index is None or not table.preview:
         return index is not None or not clock.column
+    if clock.max_step:
+        stamps = [int(row[index]) for row in table.preview if row[index:] and re.fullmatch(r" ?\d{1,10}", row[index])]
+        return len(stamps) < 2 or median(later - earlier for earlier, later in pairwise(stamps)) <= clock.max_step
     if clock.unit != "date":
         return _filled(table, index)
     return any(_is_date(row[index]) for row in table.preview if index < len(row))

@@ -10,14 +10,13 @@ from .. import quaternions
 from ..arrays import Array
 from ..errors import InputError
 from ..reporting import Reporter
-from .clocks import steady_times
 from .limits import MAX_SENSORS, MAX_XML_DEPTH
-from .raw_sensor import RawSensor, is_measured
+from .raw_sensor import RawSensor
 from .signals import Signal
 from .sources import LogFile
 
 _QUANTITIES = {
-    "sensorOrientation": "orientation",
+    "sensorOrientation": "quaternion",
     "sensorFreeAcceleration": "world_acceleration",
     "sensorAcceleration": "acceleration",
     "sensorAngularVelocity": "angular_velocity",
@@ -100,13 +99,13 @@ class _Content:
         sensors = [RawSensor(label) for label in self.labels["sensor"]]
         for column, sensor in enumerate(sensors):
             for tag, quantity in _QUANTITIES.items():
-                if signal := self._signal(tag, column, sensor.id, reporter):
-                    sensor.signals[quantity] = signal
-            worn = sensor.signals.get("orientation")
-            if worn and sensor.id in self.labels["segment"]:
-                segment = self._signal(_SEGMENTS, self.labels["segment"].index(sensor.id), sensor.id, reporter)
-                sensor.mounting = _mounting(worn, segment) if segment else None
-        return [sensor for sensor in sensors if sensor.signals]
+                sensor.add(quantity, *self._rows(tag, column), reporter)
+            segment = RawSensor(sensor.id)
+            if sensor.id in self.labels["segment"]:
+                segment.add("quaternion", *self._rows(_SEGMENTS, self.labels["segment"].index(sensor.id)), reporter)
+            if segment.signals and "orientation" in sensor.signals:
+                sensor.mounting = _mounting(sensor.signals["orientation"], segment.signals["orientation"])
+        return sensors
 
     def _frame_time(self, attributes: dict[str, str]) -> float:
         # The index is exact, where the time is rounded to milliseconds.
@@ -114,18 +113,9 @@ class _Content:
             return float(attributes["index"]) / self.rate
         return float(attributes["time"]) / 1000
 
-    def _signal(self, tag: str, column: int, label: str, reporter: Reporter) -> Signal | None:
-        stamps = np.asarray(self.stamps[tag])
-        if not len(stamps):
-            return None
-        values = np.asarray(self.numbers[tag]).reshape(len(stamps), -1, _width(tag))[:, column]
-        is_rotation = _width(tag) == 4
-        measured = is_measured("quaternion" if is_rotation else _QUANTITIES[tag], values) & np.isfinite(stamps)
-        if not measured.any():
-            return None
-        values = quaternions.normalize(values[measured]) if is_rotation else values[measured]
-        kept, time = steady_times(stamps[measured], values, None, label, reporter.note)
-        return Signal(time, values[kept])
+    def _rows(self, tag: str, column: int) -> tuple[Array, Array]:
+        count = len(self.labels["segment" if tag == _SEGMENTS else "sensor"])
+        return np.asarray(self.stamps[tag]), np.asarray(self.numbers[tag]).reshape(-1, count, _width(tag))[:, column]
 
 
 def _width(tag: str) -> int:

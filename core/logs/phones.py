@@ -11,8 +11,7 @@ from .. import quaternions
 from ..errors import InputError
 from ..reporting import Reporter
 from .cells import number, plain
-from .clocks import steady_times
-from .raw_sensor import RawSensor, as_orientation, is_measured
+from .raw_sensor import RawSensor
 from .signals import Signal
 from .sources import LogFile
 from .table_formats import SENSOR_LOGGER
@@ -45,14 +44,9 @@ def read_sensor_logger_json(file: LogFile, reporter: Reporter) -> list[RawSensor
             raise InputError(f"{file.name} is damaged ({error}). Export it again.") from error
     sensor = RawSensor(file.path.stem)
     for kind, table in ((kind, np.array(found)) for kind, found in rows.items() if found):
-        quantity = channels[kind].quantity
-        table = table[is_measured(quantity, table[:, 1:]) & np.isfinite(table[:, 0])]
-        if len(table):
-            kept, time = steady_times(table[:, 0] / 1e9, table[:, 1:], None, sensor.id, reporter.note)
-            values = as_orientation(quantity, table[kept, 1:]) if quantity == "quaternion" else table[kept, 1:]
-            sensor.signals["orientation" if quantity == "quaternion" else quantity] = Signal(time, values)
+        sensor.add(channels[kind].quantity, table[:, 0] / 1e9, table[:, 1:], reporter)
     _point_gravity_up(sensor, metadata)
-    return [sensor] if sensor.signals else []
+    return [sensor]
 
 
 def finish_sensor_logger(sensor: RawSensor, beside: Sequence[LogFile]) -> None:

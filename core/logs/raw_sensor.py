@@ -7,11 +7,15 @@ import numpy as np
 from .. import quaternions
 from ..arrays import Array
 from ..body.skeleton import GRAVITY
+from ..reporting import Reporter
+from .clocks import steady_times
+from .column_map import ORIENTATIONS
 from .recording import QUANTITY_WIDTHS, SensorStream
 from .signals import Signal
 
 TO_Z_UP = {"y-up": quaternions.about("x", np.pi / 2), "z-down": quaternions.about("x", np.pi)}
 _LARGEST_VALUE = 1e9
+_LARGEST_STAMP = 1e20
 
 
 @dataclass(eq=False)
@@ -32,6 +36,21 @@ class RawSensor:
     def span(self) -> tuple[float, float]:
         times = [signal.time for signal in self.signals.values()]
         return min(float(time[0]) for time in times), max(float(time[-1]) for time in times)
+
+    def add(self, quantity: str, stamps: Array, values: Array, reporter: Reporter, scale: float = 1.0) -> Array:
+        """Keep a column map's `quantity`, from rows in the file's order, and return the indices of those that count.
+
+        `stamps` (N,) are seconds as they were logged, and `scale` takes the (N, k) `values` to SI units.
+        """
+        rows = np.flatnonzero(_is_measured(quantity, values) & (np.abs(stamps) < _LARGEST_STAMP))
+        if len(rows):
+            kept, time = steady_times(stamps[rows], values[rows], self.wrap, self.id, reporter)
+            rows = rows[kept]
+            if quantity in ORIENTATIONS:
+                self.signals["orientation"] = Signal(time, _as_orientation(quantity, values[rows] * scale))
+            else:
+                self.signals[quantity] = Signal(time, values[rows] * scale)
+        return rows
 
     def shift(self, seconds: float) -> None:
         self.signals = {name: Signal(signal.time + seconds, signal.values) for name, signal in self.signals.items()}
@@ -59,7 +78,7 @@ class RawSensor:
         return time
 
 
-def is_measured(quantity: str, values: Array) -> Array:
+def _is_measured(quantity: str, values: Array) -> Array:
     """Which rows of `values` are measurements. Devices write zeros where they have none yet."""
     size = quaternions.length(np.clip(values, -_LARGEST_VALUE, _LARGEST_VALUE))
     measured = size < _LARGEST_VALUE
@@ -70,7 +89,7 @@ def is_measured(quantity: str, values: Array) -> Array:
     return measured
 
 
-def as_orientation(quantity: str, values: Array) -> Array:
+def _as_orientation(quantity: str, values: Array) -> Array:
     """(N, 4) from the rows of a "quaternion", "matrix" or "euler" channel."""
     if quantity == "matrix":
         return quaternions.from_matrix(values.reshape(-1, 3, 3))

@@ -1,6 +1,7 @@
 """From a file, folder or zip in any known format to a recording."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path, PurePath
 
 from ..errors import InputError
@@ -52,8 +53,10 @@ def find_take(path: Path, column_map: ColumnMap | None, alone: bool) -> list[Log
 
 def assemble(take: Sequence[LogPart], options: Options, reporter: Reporter) -> Recording:
     by_origin: dict[tuple[PurePath, str], RawSensor] = {}
+    said: set[str] = set()
     for index, part in enumerate(take):
-        for sensor in part.read(options.rate, _Share(reporter, index, len(take))):
+        found = part.read(options.rate, _Share(reporter, index, len(take), said))
+        for sensor in (sensor for sensor in found if sensor.signals):
             known = by_origin.setdefault((part.origin, sensor.id), sensor)
             known.signals = sensor.signals | known.signals
         if len(by_origin) > MAX_SENSORS:
@@ -81,14 +84,19 @@ def _beside(home: PurePath) -> list[LogFile]:
     return [file for file in log_files(on_disk) if home in file.path.parents]
 
 
+@dataclass
 class _Share(Reporter):
-    """Reports one file's progress as its share of the whole."""
+    """Reports one file's progress as its share of the whole, and says once what holds for each of its quantities."""
 
-    def __init__(self, whole: Reporter, index: int, count: int) -> None:
-        self.whole, self.index, self.count = whole, index, count
+    whole: Reporter
+    index: int
+    count: int
+    said: set[str]
 
     def progress(self, stage: str, fraction: float) -> None:
         self.whole.progress(stage, (self.index + min(fraction, 1)) / self.count)
 
     def note(self, message: str) -> None:
-        self.whole.note(message)
+        if message not in self.said:
+            self.said.add(message)
+            self.whole.note(message)

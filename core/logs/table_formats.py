@@ -52,7 +52,11 @@ DOT = ColumnMap(
     ),
 )
 
-DOT_SDK = ColumnMap(name="Movella DOT SDK", clocks=(Clock("SampleTimeFine", "100us", 2**32),), channels=DOT.channels)
+DOT_SDK = ColumnMap(
+    name="Movella DOT SDK",
+    clocks=(Clock("SampleTimeFine", "100us", 2**32, max_step=3000), *DOT.clocks),
+    channels=DOT.channels,
+)
 
 XIMU3 = ColumnMap(
     name="x-IMU3",

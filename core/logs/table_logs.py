@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -11,23 +10,13 @@ from ..arrays import Array
 from ..errors import InputError
 from ..reporting import Reporter
 from .cells import clock_seconds
-from .clocks import steady_times
 from .column_map import TIME_UNITS, UNITS
-from .layout import Columns, Layout, check_complete
+from .layout import Layout, check_complete
 from .limits import MAX_SENSORS
-from .raw_sensor import RawSensor, as_orientation, is_measured
-from .signals import Signal
+from .raw_sensor import RawSensor
 from .tables import Parser, Table
 
 _MIN_CLOCK_OFFSET_S = 1.0
-
-
-class RateNeeded(InputError):
-    """The log has no clock of its own."""
-
-    @classmethod
-    def of(cls, name: str) -> "RateNeeded":
-        return cls(f"{name} does not say its sample rate. Give it with --rate HZ, or as Rate in the Sensors panel.")
 
 
 class _SensorCodes(dict[str, float]):
@@ -44,20 +33,6 @@ class _SensorCodes(dict[str, float]):
             self.ids.append(name)
         self[cell] = self._codes[name.casefold()]
         return self[cell]
-
-
-@dataclass
-class _Reading:
-    """What is needed to time one table's samples."""
-
-    wrap: float | None
-    reporter: Reporter
-    said: set[str] = field(default_factory=set)
-
-    def note(self, message: str) -> None:
-        if message not in self.said:
-            self.said.add(message)
-            self.reporter.note(message)
 
 
 def sensor_id(cell: str) -> str:
@@ -82,19 +57,18 @@ def read_table(layout: Layout, default_id: str, rate: float | None, reporter: Re
     groups = {default_id: np.arange(len(cells[indices[0]]))}
     if layout.sensor_index is not None:
         groups = dict(_rows_by_sensor(cells[layout.sensor_index], codes.ids, table, reporter))
-    reading = _Reading(clock.wraps_at and clock.wraps_at * seconds, reporter)
-    world = _world(layout)
+    wrap, world = clock.wraps_at and clock.wraps_at * seconds, _world(layout)
     sensors: dict[str, RawSensor] = {}
     arrivals: dict[str, tuple[Array, Array]] = {}
     for group, rows in groups.items():
         stamps = (np.arange(len(rows)) if layout.time_index is None else cells[layout.time_index][rows]) * seconds
         for columns in layout.measured:
-            name = columns.sensor or group
+            name, quantity = columns.sensor or group, columns.channel.quantity
+            sensor = sensors.setdefault(name, RawSensor(name, world=world, wrap=wrap))
             values = np.stack([cells[index][rows] for index in columns.indices], axis=1)
-            if timed := _timed(columns, stamps, values, name, reading):
-                quantity, kept, signal = timed
-                sensors.setdefault(name, RawSensor(name, world=world, wrap=reading.wrap)).signals[quantity] = signal
-                arrivals[name] = rows[kept], signal.time
+            kept = sensor.add(quantity, stamps, values, reporter, UNITS[quantity][columns.channel.unit])
+            if len(kept) and name not in arrivals:
+                arrivals[name] = rows[kept], next(iter(sensor.signals.values())).time
     if layout.sensor_index is not None and layout.time_index is not None:
         _relate_by_row_order(sensors, arrivals, reporter)
     return list(sensors.values())
@@ -113,7 +87,9 @@ def _rate(table: Table, given: float | None, reporter: Reporter) -> float:
     if rate and given and given != rate:
         reporter.note(f"{table.file.name} says that it was sampled at {rate:g} Hz, so {given:g} Hz is not used.")
     if not (chosen := rate or given):
-        raise RateNeeded.of(table.file.name)
+        raise InputError(
+            f"{table.file.name} does not say its sample rate. Give it with --rate HZ, or as Rate in the Sensors panel."
+        )
     return chosen
 
 
@@ -135,28 +111,13 @@ def _rows_by_sensor(codes: Array, ids: list[str], table: Table, reporter: Report
     return ((ids[code], order[edges[code] : edges[code + 1]]) for code in np.flatnonzero(is_sensor))
 
 
-def _timed(
-    columns: Columns, stamps: Array, values: Array, sensor: str, reading: _Reading
-) -> tuple[str, Array, Signal] | None:
-    quantity = columns.channel.quantity
-    rows = np.flatnonzero(is_measured(quantity, values) & (np.abs(stamps) < 1e20))
-    if not len(rows):
-        return None
-    values = values[rows]
-    kept, time = steady_times(stamps[rows], values, reading.wrap, sensor, reading.note)
-    values = values[kept] * UNITS[quantity][columns.channel.unit]
-    if quantity in ("quaternion", "matrix", "euler"):
-        return "orientation", rows[kept], Signal(time, as_orientation(quantity, values))
-    return quantity, rows[kept], Signal(time, values)
-
-
 def _relate_by_row_order(
     sensors: dict[str, RawSensor], arrivals: dict[str, tuple[Array, Array]], reporter: Reporter
 ) -> None:
     """Sensors that stamp rows with their own clocks are related by the order in which those rows were written."""
-    if not sensors:
+    if not arrivals:
         return
-    first, *others = sensors
+    first, *others = arrivals
     first_rows, first_time = arrivals[first]
     if (np.diff(first_rows) < 0).mean() > 0.1 if len(first_rows) > 1 else True:
         return

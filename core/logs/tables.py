@@ -155,6 +155,8 @@ class _Rows:
                 return None
             block = block.replace(",", ".")
         block = block if block.endswith("\n") else block + "\n"
+        if "\n" + delimiter * (len(first) - 1) in "\n" + block:
+            return None
         for empty in (delimiter * 2, delimiter * 2, delimiter + "\n", "\n" + delimiter):
             block = block.replace(empty, "nan".join(empty))
         lines = list(filter(None, block.split("\n")))
@@ -188,6 +190,8 @@ class _Rows:
                 continue
             cells += padding[len(cells) :]
             wanted = [cells[column] for column in self.columns]
+            if not any(wanted):
+                continue
             try:
                 rows.append([parse(cell) if cell else np.nan for parse, cell in zip(parsers, wanted, strict=True)])
             except ValueError:
