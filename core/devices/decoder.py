@@ -16,6 +16,8 @@ class Decoder:
     """Commands that make the device send what is needed. They change its settings, so are sent only on request."""
     greeting: ClassVar[bytes] = b""
     """What asks the device to start sending, and changes nothing."""
+    shares_clocks: ClassVar[bool] = False
+    """Whether sensors whose times agree are likely to be on one clock."""
     skips_samples: ClassVar[bool] = False
     """Whether a pause in samples that carry no time means that some were left out, and not that they are late."""
 

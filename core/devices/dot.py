@@ -14,6 +14,8 @@ CLOCK_PERIOD_S = 2**32 / 1e6
 class DotBridgeDecoder(Decoder):
     """For n sensors, a datagram is 8n floats: n times, n quaternions, and n gravity-free world accelerations."""
 
+    shares_clocks = True
+
     def __init__(self, name: str, options: Mapping[str, str] | None = None) -> None:
         super().__init__(name, options)
         self._clocks: dict[str, Unwrapper] = defaultdict(lambda: Unwrapper(CLOCK_PERIOD_S))

@@ -11,7 +11,6 @@ from .. import quaternions
 Floats = tuple[float, ...]
 
 STANDARD_GRAVITY = 9.80665
-_UP = np.array([0.0, 0.0, STANDARD_GRAVITY])
 _LARGEST_READING = 1e6
 _LATEST_TIME = 1e14
 _NO_VECTOR, _NO_ROTATION = (math.nan,) * 3, (math.nan,) * 4
@@ -85,8 +84,14 @@ def from_matrix(rows: Floats) -> Floats:
 
 def specific_force(orientation: Floats, *, world: Floats = (0, 0, 0), own: Floats = (0, 0, 0)) -> Floats:
     """What an accelerometer reads, given gravity-free acceleration in the `world`'s frame or in its `own`."""
-    to_sensor = quaternions.inverse(quaternions.normalize(np.array(orientation)))
-    return tuple((quaternions.rotate(to_sensor, _UP + world) + own).tolist())
+    w, x, y, z = scaled(orientation, 1 / math.hypot(*orientation))
+    a, b, c = world[0], world[1], world[2] + STANDARD_GRAVITY
+    tx, ty, tz = 2 * (z * b - y * c), 2 * (x * c - z * a), 2 * (y * a - x * b)
+    return (
+        own[0] + a + w * tx + z * ty - y * tz,
+        own[1] + b + w * ty + x * tz - z * tx,
+        own[2] + c + w * tz + y * tx - x * ty,
+    )
 
 
 def from_north_east_down(q: Floats) -> Floats:

@@ -12,6 +12,8 @@ _SENSOR_ID = re.compile(r"(?![-+]?\d*\.\d+([eE][-+]?\d+)?$).{1,64}")
 
 
 class TextDecoder(LineDecoder):
+    shares_clocks = True
+
     def _decode(self, message: bytes) -> None:
         line = message.decode("utf-8-sig").strip()
         if not line or line.startswith(("#", "time,")):

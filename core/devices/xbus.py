@@ -4,7 +4,7 @@ import struct
 from collections.abc import Mapping
 
 from .decoder import FrameDecoder, Unwrapper
-from .sample import Floats, Sample, from_euler, from_matrix, from_north_east_down, specific_force
+from .sample import Floats, Sample, from_euler, from_matrix, from_north_east_down, is_rotation, specific_force
 
 MEASUREMENT, GO_TO_MEASUREMENT, GO_TO_CONFIG, SET_OUTPUTS = 0x36, 0x10, 0x30, 0xC0
 COUNTER, FINE_TIME, QUATERNION, ACCELERATION, ANGULAR_VELOCITY = 0x1020, 0x1060, 0x2010, 0x4020, 0x8020
@@ -64,7 +64,7 @@ class XbusDecoder(FrameDecoder):
         orientation, force = _orientation(found), found.get(ACCELERATION)
         if orientation and down:
             orientation = from_north_east_down(orientation)
-        if orientation and any(orientation) and not force and _FREE_ACCELERATION in found:
+        if orientation and is_rotation(orientation) and not force and _FREE_ACCELERATION in found:
             x, y, z = found[_FREE_ACCELERATION]
             force = specific_force(orientation, world=(x, -y, -z) if down else (x, y, z))
         self._emit(Sample(self.name, time, orientation, force, found.get(ANGULAR_VELOCITY), found.get(_MAGNETIC_FIELD)))

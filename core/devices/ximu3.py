@@ -26,6 +26,7 @@ class Ximu3Decoder(LineDecoder):
     """Joins the inertial and the orientation message of one instant into one sample."""
 
     greeting = b'{"ping":null}\n'
+    shares_clocks = True
 
     def __init__(self, name: str, options: Mapping[str, str] | None = None) -> None:
         super().__init__(name, options)
