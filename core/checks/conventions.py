@@ -109,11 +109,10 @@ def check_bare_orientations(streams: Sequence[SensorStream]) -> Iterator[Problem
     def votes(fixes: tuple[_Fix, ...]) -> int:
         return sum(turns_about_vertical(q) for each in excerpts if (q := _apply(fixes, each).orientation) is not None)
 
-    if votes(()) == 0:
-        fix = max((_XYZW, _INVERSE, _Y_UP), key=lambda fix: votes((fix,)))
-        if votes((fix,)) >= max(3, len(excerpts) / 2):
-            message = f"No sensor turns about the vertical, so it seems that {fix.says}. Correct that in the log."
-            yield Problem(None, fix.fault, message)
+    fix = max((_XYZW, _INVERSE, _Y_UP), key=lambda fix: votes((fix,)))
+    if votes((fix,)) >= 2 * votes(()) + max(3, len(excerpts) / 2):
+        message = f"The sensors do not turn about the vertical, so it seems that {fix.says}. Correct that in the log."
+        yield Problem(None, fix.fault, message)
 
 
 def _force_unit(excerpts: Excerpts) -> Iterator[_Fix]:
@@ -221,16 +220,17 @@ def _unfused_gyroscope(excerpts: Excerpts) -> Iterator[_Fix]:
         yield _IN_DEGREES
         rate = rate * np.pi / 180
     errors = wander(force, rate, np.vstack([_SIGNS, np.outer([0.3, 0.5, 2, 4, 180 / np.pi], np.ones(3))]))
-    if errors[0] < 1.8 * errors.min() + 2 or len(force) < _MIN_UNFUSED_STRETCHES:
+    if len(force) < _MIN_UNFUSED_STRETCHES:
         return
-    if errors.argmin() < len(_SIGNS):
+    if errors[0] > 1.8 * errors[: len(_SIGNS)].min() + 2 and errors.argmin() < len(_SIGNS):
         raise _Stop(
             "mirrored",
             "the gyroscope turns against the accelerometer, so an axis is mirrored. Record both in one right-handed "
             "frame, with no axis negated.",
         )
-    raise _Stop(
-        "gyroscope_scale",
-        "the gyroscope does not turn as far as the accelerometer tilts. Check the sample rate, the time's unit and "
-        "the gyroscope's unit, which must be rad/s.",
-    )
+    if errors[0] > 2.5 * errors.min() + 4:
+        raise _Stop(
+            "gyroscope_scale",
+            "the gyroscope does not turn as far as the accelerometer tilts. Check the sample rate, the time's unit "
+            "and the gyroscope's unit, which must be rad/s.",
+        )

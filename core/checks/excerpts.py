@@ -78,7 +78,7 @@ def turning_errors(seen: Array, felt: Array, axes: Array) -> Array:
 def turns_about_vertical(orientation: Array) -> bool:
     """Whether the sensor turns mostly about one axis of the world, and that axis is Z."""
     axes, steadiness, _ = np.linalg.svd(quaternions.to_matrix(orientation).mean(axis=(0, 1)))
-    return bool(steadiness[0] - steadiness[1] > 0.1 and abs(axes[2, 0]) > np.cos(np.radians(20)))
+    return bool(steadiness[0] - steadiness[1] > 0.1 and abs(axes[2, 0]) > np.cos(np.radians(10)))
 
 
 def wander(acceleration: Array, angular_velocity: Array, gains: Array) -> Array:
