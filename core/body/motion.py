@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from scipy.interpolate import CubicSpline, make_interp_spline
@@ -52,7 +53,7 @@ class Motion:
         return len(self.rotations)
 
     def __getitem__(self, frames: slice) -> "Motion":
-        cut = {name: values[frames] for name, values in self._channels().items()}
+        cut: dict[str, Any] = {name: values[frames] for name, values in self._channels().items()}
         return replace(self, rotations=self.rotations[frames], translation=self.translation[frames], **cut)
 
     @property

@@ -3,18 +3,17 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import solveh_banded
 
 from .. import quaternions
 from ..arrays import Array
 from ..body.skeleton import FPS, GRAVITY
+from ..curves import CurveFit
 from .profiles import HardwareProfile
 from .randomness import normal, random_walk
 
 SUBSTEPS = 3
 RATE = FPS * SUBSTEPS
 EARTH_FIELD = np.array([0.5, 0, -(0.75**0.5)], np.float32)  # north is +X, with a dip of 60 degrees
-_JERK = np.array([-1.0, 3, -3, 1])
 _JERK_WEIGHT = 0.1
 
 
@@ -75,12 +74,6 @@ def with_noise(ideal: RawSignals, orientation: Array, profile: HardwareProfile, 
 def _smoothest_through(frames: Array) -> Array:
     """The (3T - 2, ...) curve of least energy: its squared miss of the (T, ...) frames, plus its squared jerk."""
     count = SUBSTEPS * (len(frames) - 1) + 1
-    bands = np.zeros((len(_JERK), count))
-    for gap in range(len(_JERK)):
-        products = _JERK[gap:] * _JERK[: len(_JERK) - gap]
-        bands[gap, : count - gap] = _JERK_WEIGHT * np.convolve(np.ones(count - len(_JERK) + 1), products)
-    bands[0, ::SUBSTEPS] += 1
-    targets = np.zeros((count, frames[0].size), order="F")
-    targets[::SUBSTEPS] = frames.reshape(len(frames), -1)
-    curve = solveh_banded(bands, targets, overwrite_b=True, lower=True, check_finite=False)
-    return np.ascontiguousarray(curve).reshape(count, *frames.shape[1:])
+    targets = np.zeros((count, *frames.shape[1:]))
+    targets[::SUBSTEPS] = frames
+    return CurveFit(targets.shape).wish(0, np.arange(count) % SUBSTEPS == 0, targets).wish(3, _JERK_WEIGHT).solve()

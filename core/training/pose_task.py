@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 import torch
 from scipy.ndimage import gaussian_filter1d
-from scipy.special import expit
 from torch import Tensor
 from torch.nn import functional
 
@@ -16,13 +15,13 @@ from ..body.motion import SUPPORT_POINTS
 from ..body.skeleton import FOOT_POINTS, FPS, JOINTS, PARENTS, rest_offsets
 from ..networks.leaves import POSITION_UNIT, leaf_positions, sensor_positions
 from ..networks.signals import ACCELERATION_UNIT, PELVIS, SMOOTHING_DELAY, STRIDE, SignalConditioner, measured_spin
+from ..physics.estimate import stillness_at
 from ..physics.fictitious import fictitious_acceleration
 from .episodes import Episodes, as_worn
 from .export import Graph
 from .pose_graphs import pose_graph
 from .pose_network import POSED_JOINTS, PoseNetwork, Sizes
 
-_STILL_M_S, _STILL_SOFTNESS_M_S = 0.22, 0.05
 _KNOWN_START_CHANCE = 0.15
 _JOINT_WEIGHTS = {"pelvis": 2.0, "hip": 2.0, "shoulder": 2.0, "ankle": 0.5, "collar": 0.5}
 
@@ -69,7 +68,7 @@ class PoseTask:
             "joints": quaternions.rotate(to_pelvis, positions[..., 1:, :] - positions[..., :1, :]) / POSITION_UNIT,
             "axes": quaternions.to_matrix(posed)[..., ::2].swapaxes(-1, -2),
             "velocities": quaternions.rotate(to_sensor, velocities),
-            "stillness": expit((_STILL_M_S - quaternions.length(velocities)) / _STILL_SOFTNESS_M_S),
+            "stillness": stillness_at(velocities),
             "clearance": positions[..., FOOT_POINTS, 2].min(-1),
         }
 

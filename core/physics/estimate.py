@@ -1,0 +1,48 @@
+"""What a network says about the body, before physics has grounded it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .. import quaternions
+from ..arrays import Array
+from ..body.motion import SUPPORT_POINTS
+from ..body.skeleton import n_pose
+
+_STILL_M_S, _SOFTNESS_M_S = 0.22, 0.1
+_UNSURE, _SURE = 0.3, 0.85
+_SHARPNESS = 6
+
+
+class Estimate(NamedTuple):
+    """One frame, or many along a leading axis."""
+
+    rotations: Array
+    """(22, 4) relative to the parent; the pelvis relative to the world."""
+    velocities: Array
+    """(9, 3) of the SUPPORT_POINTS, world frame, m/s."""
+    stillness: Array
+    """(9,) probability that each of them stands still."""
+    clearance: Array
+    """(1,) height of the lowest foot point over the floor, metres."""
+
+    @classmethod
+    def at_rest(cls, rotations: Array | None = None) -> "Estimate":
+        points = len(SUPPORT_POINTS)
+        return cls(n_pose() if rotations is None else rotations, np.zeros((points, 3)), np.ones(points), np.zeros(1))
+
+
+def stillness_at(velocities: Array) -> Array:
+    """The stillness of points whose (..., 3) velocities are known: what the networks are taught."""
+    return (1 + np.tanh((_STILL_M_S - quaternions.length(velocities)) / _SOFTNESS_M_S)) / 2
+
+
+def planted(stillness: Array) -> Array:
+    """How strictly to hold a point with this probability of standing still, from 0 to 1."""
+    return np.minimum(np.maximum(stillness - _UNSURE, 0) / (_SURE - _UNSURE), 1)
+
+
+def leading_contact(stillness: Array) -> Array:
+    """Shares along the last axis that go mostly to the stillest point. Holding all would stop the pose from changing."""
+    sharpened = stillness**_SHARPNESS + 1e-12
+    return sharpened / sharpened.sum(-1, keepdims=True)

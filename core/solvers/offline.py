@@ -1,0 +1,57 @@
+"""The solver for whole takes: bidirectional networks, then a pass that grounds the result."""
+
+from pathlib import Path
+
+import numpy as np
+
+from .. import quaternions
+from ..arrays import Array
+from ..body.choreography import ease
+from ..body.motion import Motion
+from ..body.skeleton import DEFAULT_HEIGHT, FPS, rest_offsets
+from ..body.splicing import blend
+from ..calibration.take import CalibratedTake
+from ..networks.model_file import load_model
+from ..networks.signals import STRIDE, SignalConditioner
+from ..options import Options
+from ..physics.estimate import Estimate
+from ..physics.grounding import ground_estimate
+from ..reporting import SILENT, Reporter
+
+_WINDOW = 40 * FPS
+_OVERLAP = 6 * FPS
+
+
+def solve(take: CalibratedTake, options: Options, reporter: Reporter = SILENT) -> Motion:
+    """From a 60 Hz take of the six SITES."""
+    height = options.height or take.height or DEFAULT_HEIGHT
+    estimate = estimate_take(take, height, options.model, reporter)
+    return ground_estimate(estimate, rest_offsets(height), options.flat_floor)
+
+
+def estimate_take(
+    take: CalibratedTake, height: float, model: str | Path | None = None, reporter: Reporter = SILENT
+) -> Estimate:
+    """Run the networks over a 60 Hz take of the six SITES, in overlapping windows that hand their state on."""
+    session = load_model("offline", model).session
+    size = height / DEFAULT_HEIGHT
+    memory = np.zeros(session.get_inputs()[-1].shape, np.float32)
+    fade = ease(np.linspace(-0.5, 1.5, _OVERLAP))
+    whole: list[Array] = []
+    for start in range(0, max(len(take) - _OVERLAP, 1), _WINDOW - _OVERLAP):
+        reporter.progress("Solving", start / len(take))
+        window = take[start : start + _WINDOW]
+        padded = np.minimum(np.arange(len(window) + -len(window) % STRIDE), len(window) - 1)
+        signals = (window.orientation[padded], window.acceleration[padded], window.angular_velocity[padded])
+        inputs = SignalConditioner(causal=False, size=size).feed(*signals)
+        *outputs, memory = session.run(None, inputs._asdict() | {"memory": memory})
+        whole = whole or [np.empty((len(take), *output.shape[1:])) for output in outputs]
+        for values, output in zip(whole, outputs, strict=True):
+            before = values[start : start + _OVERLAP]
+            if start and values is whole[0]:
+                output[:_OVERLAP] = blend(before, output[:_OVERLAP], fade)
+            elif start:
+                output[:_OVERLAP] = (before.T * (1 - fade) + output[:_OVERLAP].T * fade).T
+            values[start : start + len(window)] = output[: len(window)]
+    rotations, velocities, stillness, clearance = whole
+    return Estimate(quaternions.normalize(rotations), velocities * size, stillness, clearance * size)
