@@ -16,9 +16,10 @@ def check_options(options: Options) -> Options:
     """`options` itself, if every value is usable."""
     _check_choice("solver", options.solver, SOLVERS)
     _check_choice("calibration pose", options.calibration, CALIBRATION_POSES)
-    for site in (*options.sensors.values(), *options.heading_corrections):
+    placed = [site for site in options.sensors.values() if site != "none"]
+    for site in (*placed, *options.heading_corrections):
         _check_choice("sensor site", site, ALL_SITES)
-    for site, count in Counter(options.sensors.values()).items():
+    for site, count in Counter(placed).items():
         if count > 1:
             raise InputError(f"{count} sensors are placed on {site}. Give each site one sensor.")
     if not all(map(math.isfinite, options.heading_corrections.values())):

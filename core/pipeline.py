@@ -6,7 +6,10 @@ Each stage is imported when it is reached, so that an input pays only for the st
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from .body.motion import Motion
+from .body.skeleton import FPS
 from .calibration.take import CalibratedTake
 from .errors import InputError
 from .files import ArrayFile
@@ -37,8 +40,7 @@ def load_take(path: Path | str, options: Options = _DEFAULTS, reporter: Reporter
     if holds_motion(path):
         raise InputError(f"{path.name} holds a motion, not sensors. Use `synthesize` to simulate sensors from it.")
     if _is_array_file(path):
-        _note_unused(path, "calibrated sensors", _CALIBRATING, options, reporter)
-        return CalibratedTake.load(path)
+        return _load_calibrated(path, options, reporter)
 
     from .calibration.whole_take import calibrate
     from .checks.recording import check_recording
@@ -69,13 +71,28 @@ def _is_array_file(path: Path) -> bool:
     return path.suffix.lower() == ".npz" and path.is_file()
 
 
+def _load_calibrated(path: Path, options: Options, reporter: Reporter) -> CalibratedTake:
+    from .checks.problems import enforce
+    from .checks.take import correct_take
+
+    _note_unused(path, "calibrated sensors", _CALIBRATING, options, reporter)
+    take, problems = correct_take(CalibratedTake.load(path))
+    enforce(problems, options, reporter)
+    return take
+
+
 def _pass_through(path: Path, options: Options, reporter: Reporter) -> Motion:
     _note_unused(path, "a motion", _CALIBRATING + _SOLVING, options, reporter)
     motion = Motion.load(path)
     if options.joint_limits:
-        from .biomechanics.projection import within_limits
+        motion = _within_limits(motion)
+    if options.dynamics and motion.forces is None and motion.duration >= 1 / FPS:
+        from .physics.dynamics import with_dynamics
 
-        motion = within_limits(motion)
+        followed = with_dynamics(motion.resampled(FPS), reporter)
+        if motion.fps != FPS:
+            followed = followed.sampled(np.arange(len(motion)) / motion.fps, motion.fps)
+        motion = replace(motion, forces=followed.forces, torques=followed.torques)
     return _at_frame_rate(motion, options)
 
 
@@ -85,4 +102,15 @@ def _note_unused(path: Path, content: str, names: tuple[str, ...], options: Opti
 
 
 def _at_frame_rate(motion: Motion, options: Options) -> Motion:
-    return motion.resampled(options.fps or motion.fps)
+    if options.fps is None or options.fps == motion.fps:
+        return motion
+    # Splines overshoot, which would bend a straight knee backwards in a motion that was within the joints' limits.
+    limited = options.joint_limits or motion.residuals is not None or motion.angle_spread is not None
+    resampled = motion.resampled(options.fps)
+    return _within_limits(resampled) if limited else resampled
+
+
+def _within_limits(motion: Motion) -> Motion:
+    from .biomechanics.projection import within_limits
+
+    return within_limits(motion)

@@ -65,7 +65,11 @@ _GROUPS = {
     "reading logs": {
         "rate": _argument("--rate", "sample rate, for a log that does not say", type=float, metavar="HZ"),
         "sensors": _argument(
-            "--sensor", "where a sensor is worn; repeat for each", type=_placement, action="append", metavar="ID=SITE"
+            "--sensor",
+            "where a sensor is worn, or none; repeatable",
+            type=_placement,
+            action="append",
+            metavar="ID=SITE",
         ),
         "column_map": _file("--column-map", "a saved column map, for a CSV in no known format"),
         "skip_checks": _switch("--skip-checks", "go on although the sensor check finds a fault"),

@@ -73,14 +73,15 @@ def run_plan(
 
 def _deliver(job: Job, outcome: Outcome, plan: Plan, destination: Destination, reporter: Reporter) -> Outcome:
     """Write what only the host can, and move the staged outputs into place."""
+    reporter = NoteKeeper(outcome, reporter)
     try:
         if outcome.status == "done":
             for path in job.host_outputs:
                 from ..body.motion import Motion
 
                 motion = Motion.load(job.handover)
-                plan.host.write(motion, job.staging / path.name, job.source, job.options, NoteKeeper(outcome, reporter))
-            destination.accept(job, outcome)
+                plan.host.write(motion, job.staging / path.name, job.source, job.options, reporter)
+            destination.accept(job, outcome, reporter)
             return outcome
     except Exception as error:
         outcome.fail(error)

@@ -10,6 +10,7 @@ from typing import Any
 
 from ..errors import InputError
 from ..options import Options
+from ..reporting import Reporter
 from ..sidecar import calibration_beside
 from .job import Job, Outcome
 from .summary import SUMMARY_NAME, Entry, Summary
@@ -42,12 +43,17 @@ class Destination:
             self._check_free(path)
         return replace(job, outputs=wanted)
 
-    def accept(self, job: Job, outcome: Outcome) -> None:
-        """Move all that the job staged into place, companion files included."""
+    def accept(self, job: Job, outcome: Outcome, reporter: Reporter) -> None:
+        """Move all that the job staged into place, with the companion files that writers added."""
         moves = {job.folder / file.name: file for file in sorted(job.staging.iterdir()) if file != job.handover}
-        for path, staged in moves.items():
-            if not (path.is_file() and filecmp.cmp(path, staged, shallow=False)):
+        for path, staged in list(moves.items()):
+            if path in job.outputs.values():
                 self._check_free(path)
+            elif os.path.lexists(path) and not (self._maker_of(path) and self._replacing != "none"):
+                # Nobody named a companion, so not even "all" lets it replace a file of the user's.
+                del moves[path]
+                if not (path.is_file() and filecmp.cmp(path, staged, shallow=False)):
+                    reporter.note(f"{path.name} was there already and is kept, though it may not match the new files.")
         outcome.outputs = list(moves)
         # The record comes first: a run killed in between finds a file missing, not one that it cannot account for.
         self._record(outcome, {path: staged.stat().st_size for path, staged in moves.items()})

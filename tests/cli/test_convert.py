@@ -73,7 +73,10 @@ def test_a_calibration_beside_a_log_stands_in_for_its_still_pose(log, capsys):
     assert convert("late.csv", "-o late.imu.npz") == 0
     assert "late.calibration.json" in capsys.readouterr().err
     late, whole = (CalibratedTake.load(Path(f"{name}.imu.npz")) for name in ("late", "whole"))
-    assert np.degrees(quaternions.angle_between(late.orientation, whole[240 : 240 + len(late)].orientation)).mean() < 3
+    # Each take starts out facing -Y, so they differ by one turn about the vertical.
+    turns = quaternions.multiply(late.orientation, quaternions.inverse(whole[240 : 240 + len(late)].orientation))
+    shared = quaternions.about("z", quaternions.heading(turns).mean())
+    assert np.degrees(quaternions.angle_between(turns, shared)).mean() < 3
     assert convert(log, "-o again.imu.npz --save-calibration late.calibration.json") == 1
 
 
@@ -84,6 +87,14 @@ def test_a_motion_passes_through_and_unused_settings_are_named(capsys):
     assert "do nothing: height" in capsys.readouterr().err
     with pytest.raises(InputError, match="holds a motion"):
         pipeline.load_take("walk.npz")
+
+
+@pytest.mark.parametrize("fps", [24, 60, 100])
+def test_a_motion_at_any_rate_gets_forces_and_keeps_its_poses(fps):
+    TRUTH[:100].resampled(fps).save(Path("stand.npz"))
+    plain, dynamic = (pipeline.convert("stand.npz", Options(dynamics=asked)) for asked in (False, True))
+    np.testing.assert_array_equal(dynamic.rotations, plain.rotations)
+    assert len(dynamic.forces) == len(plain) and 500 < dynamic.forces[-1, :, 2].sum() < 900
 
 
 def test_the_python_interface_checks_options_too(log):

@@ -83,6 +83,14 @@ def test_a_failure_leaves_the_file_that_it_was_to_overwrite():
     assert listing(".") == ["mine.bvh", "takes", "takes/a.npz", "takes/b.npz", "takes/c.npz"]
 
 
+def test_a_companion_file_comes_along_but_never_replaces_the_users_own(capsys):
+    Path("subject.osim").write_text("my scaled model")
+    assert convert("takes/a.npz -o subject.mot --overwrite") == convert("takes/a.npz -o other.mot") == 0
+    assert Path("subject.osim").read_text() == "my scaled model"
+    assert "subject.osim was there already" in capsys.readouterr().err
+    assert Path("subject.mot").exists() and Path("other.osim").exists()
+
+
 @pytest.mark.parametrize("output", ["takes/a.npz", "takes", "takes/../takes/a.npz", "link.npz"])
 def test_an_input_is_never_overwritten(output, capsys):
     os.link("takes/a.npz", "link.npz")
