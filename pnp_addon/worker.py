@@ -27,10 +27,10 @@ class Worker:
         """Call `core.FUNCTION(**arguments, reporter=...)`. The arguments and the result are JSON values."""
         (self.folder / REQUEST).write_text(json.dumps({"function": function, "arguments": arguments}), "utf-8")
         (self.folder / EVENTS).touch()
-        command, environment = child_command("cli")
+        command, environment = child_command("cli.worker")
         with (self.folder / "output.txt").open("wb") as output:
             self._process = subprocess.Popen(
-                [*command, "worker", self.folder],
+                [*command, self.folder],
                 env=environment,
                 stdin=subprocess.DEVNULL,
                 stdout=output,

@@ -5,7 +5,7 @@ its `events.jsonl` is a JSON list: ["progress", stage, fraction], ["note", text]
 """
 
 import json
-from argparse import ArgumentParser, Namespace
+import sys
 from importlib import import_module
 from pathlib import Path
 from typing import Any, TextIO
@@ -36,19 +36,17 @@ class _EventWriter(Reporter):
         self.send("note", message)
 
 
-def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("folder", type=Path)
-
-
-def run(args: Namespace) -> int:
-    request = json.loads((args.folder / REQUEST).read_text("utf-8"))
+def serve(folder: Path) -> None:
+    request = json.loads((folder / REQUEST).read_text("utf-8"))
     module, name = request["function"].rsplit(".", 1)
-    with (args.folder / EVENTS).open("a", encoding="utf-8") as file:
+    with (folder / EVENTS).open("a", encoding="utf-8") as file:
         events = _EventWriter(file)
         try:
             function = getattr(import_module(f"..{module}", __package__), name)
             events.send("result", function(**request["arguments"], reporter=events))
         except (InputError, OSError, MemoryError) as error:
             events.send("error", describe(error))
-            return 1
-    return 0
+
+
+if __name__ == "__main__":
+    serve(Path(sys.argv[1]))

@@ -1,1 +1,1 @@
-"""From a motion to the bones of any humanoid rig."""
+"""Putting a motion on any humanoid rig, and turning it into clean curves."""

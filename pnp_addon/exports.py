@@ -1,0 +1,68 @@
+"""Writing a baked character through Blender. These change the open scene, so they are for headless use."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
+from io import StringIO
+from pathlib import Path
+
+import addon_utils
+import bpy
+from bpy.types import Action, Object
+
+from . import actions
+from .rigs import is_rigify
+
+
+def write_blend(path: Path, armature: Object, action: Action) -> None:
+    if bpy.data.filepath:
+        bpy.ops.file.make_paths_absolute()  # the file is moved after it is written
+    bpy.ops.wm.save_as_mainfile(filepath=str(path), copy=True, relative_remap=False, compress=True)
+
+
+def write_fbx(path: Path, armature: Object, action: Action) -> None:
+    with _exporting("io_scene_fbx", armature, action):
+        bpy.context.scene.name = action.name  # it names the take
+        bpy.ops.export_scene.fbx(
+            filepath=str(path),
+            use_selection=True,
+            add_leaf_bones=False,
+            use_armature_deform_only=is_rigify(armature),
+            bake_anim_use_all_actions=False,
+            bake_anim_use_nla_strips=False,
+            bake_anim_simplify_factor=0,
+        )
+
+
+def write_glb(path: Path, armature: Object, action: Action) -> None:
+    with _exporting("io_scene_gltf2", armature, action):
+        # The exporter multiplies by the base where it should divide, which would play 29.97 fps at 30.03.
+        bpy.context.scene.render.fps_base = 1 / bpy.context.scene.render.fps_base
+        bpy.ops.export_scene.gltf(
+            filepath=str(path),
+            export_format="GLB",
+            use_selection=True,
+            use_active_scene=True,
+            export_def_bones=is_rigify(armature),
+            export_animation_mode="ACTIVE_ACTIONS",
+            export_nla_strips_merged_animation_name=action.name,
+            export_anim_slide_to_zero=True,
+            export_frame_range=True,
+        )
+
+
+@contextmanager
+def _exporting(exporter: str, armature: Object, action: Action) -> Iterator[None]:
+    """Select the character alone, and make the scene as long as the action."""
+    context = bpy.context
+    addon_utils.enable(exporter, default_set=True)
+    actions.assign(armature, action)
+    context.scene.frame_start, context.scene.frame_end = map(round, action.frame_range)
+    armature.hide_viewport = armature.hide_select = False
+    armature.hide_set(False)
+    context.view_layer.objects.active = armature
+    bpy.ops.object.mode_set(mode="OBJECT")
+    character = {armature, *armature.children_recursive}
+    for obj in context.view_layer.objects:
+        obj.select_set(obj in character or obj.find_armature() == armature)
+    with redirect_stdout(StringIO()):
+        yield
