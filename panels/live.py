@@ -139,7 +139,8 @@ def _draw_session(layout: UILayout, context: Context, connection: Connection) ->
         row.operator("pnp.live_record", icon="REC")
     live = context.scene.pnp_live
     notes = [
-        "The replay has ended. Calibrate plays it again." if status["finished"] else status["calibration"]["message"],
+        "The replay has ended. Calibrate plays it again." * status["finished"],
+        "" if connection.is_replay else status["calibration"]["message"],
         *status["notes"],
         "" if connection.armature_uid else "No rig is driven. Select an armature, and connect again.",
         f"Sending VMC to {live.vmc_address}." if live.send_vmc else "",

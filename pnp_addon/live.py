@@ -46,7 +46,7 @@ class Connection:
             self.worker.send("drive", rig.to_json(), baking.lock_feet, baking.root_motion == "in-place")
         if self.is_replay:
             self.calibrate(scene)
-        self._overlay = Overlay(self.worker)
+        self._overlay = Overlay(self.is_replay)
 
     def calibrate(self, scene: Scene) -> None:
         self.worker.send("calibrate", scene.pnp_live.countdown, "auto" if self.is_replay else scene.pnp_live.pose)
@@ -70,7 +70,7 @@ class Connection:
     def poll(self) -> None:
         if self.worker.refresh():
             self._remember_sites()
-            _redraw(self._overlay.is_outdated())
+            _redraw(self._overlay.show(self.worker.status))
         if pose := self.worker.take_pose():
             self._pose = pose
             self.show_pose()

@@ -2,25 +2,22 @@
 
 import math
 import textwrap
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import blf
 import bpy
-
-if TYPE_CHECKING:
-    from .live_process import LiveProcess
 
 _FONT = 0
 _WHITE, _RED = (1, 1, 1, 1), (1, 0.25, 0.2, 1)
 
 
-def instructions(status: dict[str, Any]) -> tuple[str, str]:
+def _instructions(status: dict[str, Any], is_replay: bool) -> tuple[str, str]:
     """A headline of a word or a number, and a sentence. Both are empty when there is nothing to do."""
-    if not status:
-        return "", ""
     calibration = status["calibration"]
     if status["awaiting_shake"]:
         return "Shake", f"the {status['awaiting_shake'].replace('_', ' ')} sensor"
+    if is_replay and calibration["phase"] in ("countdown", "step"):
+        return "", "Calibrating on the log…"
     if calibration["phase"] == "countdown":
         return str(max(math.ceil(calibration["seconds_left"]), 1)), calibration["message"]
     if calibration["phase"] in ("waiting", "step"):
@@ -33,15 +30,18 @@ def elapsed(take: dict[str, Any]) -> str:
 
 
 class Overlay:
-    def __init__(self, worker: "LiveProcess") -> None:
-        self._worker = worker
+    def __init__(self, is_replay: bool) -> None:
+        self._is_replay = is_replay
         self._texts = ("", "", "")
         self._handle = bpy.types.SpaceView3D.draw_handler_add(self._draw, (), "WINDOW", "POST_PIXEL")
 
-    def is_outdated(self) -> bool:
-        """Whether the viewport must be drawn again, for the worker's newest status."""
-        status, before = self._worker.status, self._texts
-        self._texts = (*instructions(status), f"● {elapsed(status['take'])}" if status["take"] else "")
+    def show(self, status: dict[str, Any]) -> bool:
+        """Take the worker's newest status, and say whether the viewport must be drawn again."""
+        before = self._texts
+        self._texts = (
+            *_instructions(status, self._is_replay),
+            f"● {elapsed(status['take'])}" if status["take"] else "",
+        )
         return self._texts != before
 
     def close(self) -> None:

@@ -23,8 +23,8 @@ class LiveProcess:
         """Empty until the worker has started."""
         descriptor, name = tempfile.mkstemp(prefix="pnp-mocap-")
         os.close(descriptor)
-        self._path = Path(name)
-        self._mailbox = Mailbox.create(self._path)
+        self.mailbox_path = Path(name)
+        self._mailbox = Mailbox.create(self.mailbox_path)
         self._output = tempfile.TemporaryFile()  # noqa: SIM115
         self._sent = 0
         command, environment = child_command("cli")
@@ -79,4 +79,4 @@ class LiveProcess:
         self.process.wait()
         self._mailbox.close()
         self._output.close()
-        self._path.unlink(missing_ok=True)
+        self.mailbox_path.unlink(missing_ok=True)

@@ -1,6 +1,5 @@
 """Telling the user how a session is going."""
 
-import time
 from collections import deque
 from collections.abc import Callable
 from typing import TYPE_CHECKING
@@ -12,7 +11,7 @@ from .take_file import TakeFile
 if TYPE_CHECKING:
     from .session import Session
 
-_LOOK_S = 0.1
+_LOOK_S = 0.2
 
 
 class Notes(Reporter):
@@ -39,7 +38,7 @@ class Commentary:
         if now < self._due:
             return True
         self._due = now + _LOOK_S
-        status = self._session.status(now)
+        status = self._session.status()
         lines = [*status["problems"], status["calibration"]["message"]]
         for sensor in status["sensors"]:
             site = status["sites"].get(sensor["id"], "no site; give one with --sensor ID=SITE")
@@ -52,7 +51,7 @@ class Commentary:
         return not status["finished"]
 
     def sum_up(self, take: TakeFile | None) -> None:
-        status = self._session.status(time.perf_counter())
+        status = self._session.status()
         if not status["sensors"]:
             self._say("No sensor was heard.")
         if status["malformed"] or status["strays"]:

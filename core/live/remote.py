@@ -22,7 +22,7 @@ from .mailbox import POSE, STATUS, Mailbox
 from .replay import ReplayLink
 from .session import Session
 
-_STATUS_S = 0.1
+_STATUS_S = 0.2
 
 
 class Remote:
@@ -46,7 +46,7 @@ class Remote:
         if now >= self._status_due:
             self._status_due = now + _STATUS_S
             extras = {"obeyed": self._obeyed, "notes": list(self._notes.recent)}
-            self._mailbox.put(STATUS, self._session.status(now) | extras)
+            self._mailbox.put(STATUS, self._session.status() | extras)
         return True
 
     def close(self) -> None:

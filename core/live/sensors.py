@@ -3,7 +3,6 @@
 import math
 from collections import deque
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 
@@ -38,7 +37,7 @@ class Sensor:
         self._sample = Sample(name, None)
         self._time = -math.inf
         self._changed = self._implausible = -math.inf
-        self._forces: deque[Any] = deque(maxlen=20)
+        self._forces: deque[float] = deque(maxlen=15)
 
     def hear(self, sample: Sample, time: float, arrival: float, may_repeat: bool) -> None:
         self.track.add(sample, time)

@@ -31,6 +31,7 @@ class Session:
         """The last failure that the session has outlived."""
         self.roster = Roster(options.sensors)
         self.tracker = Tracker(options, reporter)
+        self._now = 0.0
         self._intake = Intake(self.roster, self._keep)
 
     def receive(self, arrival: Arrival, now: float) -> None:
@@ -40,6 +41,7 @@ class Session:
 
     def tick(self, now: float) -> None:
         """Call it every 10 ms, with a time that no arrival still to be received is older than."""
+        self._now = now
         self._intake.tick(now)
         if self.roster.awaiting_shake and (name := self.roster.shaken(now)):
             self.assign(name, self.roster.awaiting_shake)
@@ -82,10 +84,15 @@ class Session:
         if take:
             take.close()
 
-    def status(self, now: float) -> dict[str, Any]:
+    def status(self) -> dict[str, Any]:
         """Everything that a panel shows, as JSON values."""
         sensors = [
-            {"id": name, "rate": round(sensor.rate(now)), "battery": sensor.battery, "health": sensor.health(now)}
+            {
+                "id": name,
+                "rate": round(sensor.rate(self._now)),
+                "battery": sensor.battery,
+                "health": sensor.health(self._now),
+            }
             for name, sensor in self.roster.sensors.items()
         ]
         return {

@@ -1,5 +1,6 @@
 """From the worn sensors' samples to poses: resample, calibrate, solve."""
 
+from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -7,8 +8,11 @@ from typing import Any
 
 import numpy as np
 
+from .. import quaternions
+from ..arrays import Array
 from ..body.sites import SITES
 from ..body.skeleton import DEFAULT_HEIGHT, FPS
+from ..calibration.mounting import to_bones
 from ..calibration.streaming import LiveCalibrator
 from ..devices.sample import Sample
 from ..options import Options
@@ -20,6 +24,7 @@ from .sensors import SILENT_S, Sensor
 
 _NEEDED = [site for site in SITES if site != "head"]
 _REMEMBERED_FRAMES = 60 * FPS
+_WARM_UP_FRAMES = 4 * FPS
 
 
 class Tracker:
@@ -39,7 +44,7 @@ class Tracker:
         self._calibrator: LiveCalibrator | None = None
         self._missing: list[str] = []
         """The sites that a wanted calibration waits for."""
-        self._history: list[Frame] | None = None
+        self._history: deque[Frame] = deque(maxlen=_REMEMBERED_FRAMES)
 
     def calibrate(self, countdown_s: float, pose: str | None = None) -> None:
         """Start as soon as the sensors are there."""
@@ -54,20 +59,17 @@ class Tracker:
         if self._missing:
             self._missing = [site for site in _NEEDED if site not in worn or now - worn[site].heard > SILENT_S]
             if not self._missing:
-                self._history = []
                 self._start_calibrator()
 
     def poses(self, *, solve: bool = True) -> Iterator[Pose]:
         """A pose for each frame that is complete. Without `solve` the frames only go to the calibration."""
         while self._calibrator and (frame := self._frames.next_frame(self._tracks)):
-            if self._history is not None:
-                self._history.append(frame)
-                self._history = self._history if len(self._history) < _REMEMBERED_FRAMES else None
+            self._history.append(frame)
             calibrated = self._calibrator.step(*frame)
             if calibrated is None:
                 continue
             if not self.is_ready:
-                self._solver, self.is_ready = self._new_solver(), True
+                self._warm_up(calibrated.orientation)
             if solve:
                 yield self._solver.step(*calibrated)
 
@@ -75,7 +77,7 @@ class Tracker:
         """These sensors' samples so far were decoded wrongly. Calibrate again on the corrected ones."""
         if not self._calibrator or self._options.calibration_file:
             return
-        if self._history is None:
+        if len(self._history) == _REMEMBERED_FRAMES:
             self._reporter.note("The trackers' acceleration axes have only now become clear. Calibrate again.")
             return
         for site, sensor in self._worn.items():
@@ -110,6 +112,24 @@ class Tracker:
         if not self._options.calibration_file:
             self._calibrator.start(self._countdown_s)
         return self._calibrator
+
+    def _warm_up(self, bones: Array) -> None:
+        """Run a new solver through the seconds that calibrating took, so that its first pose is as good as any.
+
+        `bones` are the (6, 4) orientations that the calibration made of the newest frame.
+        """
+        calibration = self._calibrator and self._calibrator.calibration
+        assert calibration
+        self._solver, self.is_ready = self._new_solver(), True
+        columns, places = ([SITES.index(site) for site in sites] for sites in (calibration.sites, calibration.worn_on))
+        raw = [np.array(signal)[:, columns] for signal in zip(*list(self._history)[-_WARM_UP_FRAMES:], strict=True)]
+        unturned = quaternions.multiply(raw[0][-1], calibration.mounting)
+        headings = quaternions.heading(quaternions.multiply(bones[places], quaternions.inverse(unturned)))
+        signals = [np.full((len(signal), len(SITES), signal.shape[-1]), np.nan) for signal in raw]
+        for signal, values in zip(signals, to_bones(raw, calibration.mounting, headings), strict=True):
+            signal[:, places] = values
+        for frame in zip(*(signal[:-1] for signal in signals), strict=True):
+            self._solver.step(*frame)
 
     def _new_solver(self) -> LiveSolver:
         return LiveSolver(self._options.height or DEFAULT_HEIGHT, self._options.flat_floor, self._options.model)

@@ -43,7 +43,7 @@ class Rehearsal:
     def until(self, seconds=float("inf")):
         """Play on to that time, and give the status there."""
         self.play_to(seconds)
-        return self.session.status(self.now)
+        return self.session.status()
 
 
 @pytest.fixture(scope="session")

@@ -203,8 +203,8 @@ def test_once_paired_only_known_trackers_are_answered_and_a_reboot_keeps_the_sit
     neighbour.boards[0].number, heard = 77, []
     neighbour.boards[0].hear = heard.append
     sets = (paired.emulator, paired.links), (neighbour, simulated_links(neighbour, "slimevr://"))
-    *_, now = simulate(paired.session, *sets)
-    status = paired.session.status(now)
+    list(simulate(paired.session, *sets))
+    status = paired.session.status()
     assert (heard, status["sites"]) == ([], first)
     assert status["strays"] > 10
     assert [(sensor["health"], sensor["battery"]) for sensor in status["sensors"]] == [("", pytest.approx(0.8))] * 6
@@ -216,7 +216,7 @@ def test_strays_and_noise_are_counted_and_stay_out_of_the_take(rehearse, walk, t
     before = rehearsal.until(1)
     for data in (b"1,pelvis,1,0,0,0", b"1,intruder,1,0,0,0", b"\x00\xff noise"):
         rehearsal.session.receive(Arrival(rehearsal.links[0], ("127.0.0.2", 5), data, 1.0), 1.0)
-    status = rehearsal.session.status(1)
+    status = rehearsal.session.status()
     rehearsal.session.stop_recording()
     assert (status["strays"], status["malformed"], status["take"]) == (2, 1, before["take"])
 
