@@ -1,13 +1,16 @@
 """Choosing the subcommand, and turning what it raises into a message and an exit status."""
 
 import argparse
+import gc
 import io
+import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 
 from ..errors import InputError
 from ..failures import describe
+from ..jobs.processes import ONE_THREAD
 from ..version import VERSION
 from .host import Host
 from .terminal import say
@@ -30,6 +33,15 @@ _EXTRA_OF_MODULE = {"torch": "train", "onnx": "train", "distributed": "cluster"}
 
 class UsageError(InputError):
     """The arguments contradict each other or are out of range."""
+
+
+def program() -> int:
+    """`main`, in a process that does nothing else."""
+    if sys.argv[1:2] != ["train"]:
+        os.environ |= ONE_THREAD | dict(os.environ)
+    status = main()
+    gc.freeze()  # collecting at exit would be a sixth of a short conversion's time
+    return status
 
 
 def main(argv: Sequence[str] | None = None, host: Host | None = None) -> int:

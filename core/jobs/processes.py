@@ -19,8 +19,8 @@ from ..errors import InputError
 
 _ROOT = Path(__file__).absolute().parents[2]
 _CORE = __name__.removesuffix(".jobs.processes")
-# Jobs already fill the cores, so libraries' own threads would only contend.
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+# Our matrices are small and jobs already fill the cores, so libraries' own threads would only spin.
+ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
 def child_command(module: str) -> tuple[list[str], dict[str, str]]:
@@ -30,7 +30,7 @@ def child_command(module: str) -> tuple[list[str], dict[str, str]]:
     if package.startswith("bl_ext."):
         package = _ROOT.name
         paths.insert(0, os.fspath(_ROOT.parent))
-    environment = _ONE_THREAD | dict(os.environ) | {"PYTHONPATH": os.pathsep.join(paths)}
+    environment = ONE_THREAD | dict(os.environ) | {"PYTHONPATH": os.pathsep.join(paths)}
     # -P: a stray `random.py` among the user's logs must not be imported.
     return [sys.executable, "-P", "-m", f"{package}.core.{module}"], environment
 
