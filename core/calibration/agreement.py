@@ -11,8 +11,8 @@ import numpy as np
 from ..arrays import Array
 from .mounting import wrapped
 
-_LASTING_ERROR = np.radians(6)  # from the performer's own habits, which no length of take averages out
 _SOUND_SHARE = 0.8  # of sensors that are meant to share a heading
+_SHARED_BEFOREHAND = 1.0  # log odds
 _TAILS = 8
 
 
@@ -21,11 +21,16 @@ class Agreement(NamedTuple):
     """(K, S) radians, to be applied."""
     strays: Array
     """(S,) radians by which each sensor was, on average, turned apart from a heading that the others share."""
+    log_odds: float
+    """That the sensors are meant to share a heading."""
 
 
-def reconcile(headings: Array, variances: Array) -> Agreement:
-    """From (K, S) headings found for K moments, the first of which is the pose, and their variances."""
-    spread = np.sqrt(variances + _LASTING_ERROR**2)
+def reconcile(headings: Array, covariances: Array, lasting_error: Array) -> Agreement:
+    """From (K, S) headings found for K moments, the first of which is the pose, and their (K, S, S) covariances.
+
+    `lasting_error` is (S,) radians that those covariances leave out.
+    """
+    spread = np.sqrt(relative_variance(covariances) + lasting_error**2)
     between = wrapped(headings[:, None, :] - headings[:, :, None])
     best = np.log1p(_odds(between, spread[:, None])).sum(-1).argmax(-1)
     common = np.take_along_axis(headings, best[:, None], 1)
@@ -37,10 +42,17 @@ def reconcile(headings: Array, variances: Array) -> Agreement:
     apart = wrapped(headings - common)
     odds = _odds(np.maximum(np.abs(apart), np.abs(apart).mean(0)), spread)
     cost_of_common = 0.5 * np.log(2 * np.pi * weights.sum(1))
-    shared = _trust(np.mean(np.log((1 + odds) * (1 - _SOUND_SHARE)).sum(1) - cost_of_common) + 1)
+    log_odds = np.mean(np.log((1 + odds) * (1 - _SOUND_SHARE)).sum(1) - cost_of_common) + _SHARED_BEFOREHAND
+    shared = _trust(log_odds)
     undone = _trust(np.log(odds)) * apart + np.unwrap(common - common[0], axis=0)
     strays = ((1 - _trust(np.log(odds))) * apart).mean(0) * (shared == 1)
-    return Agreement(headings - shared * undone, strays)
+    return Agreement(headings - shared * undone, strays, log_odds)
+
+
+def relative_variance(covariance: Array) -> Array:
+    """(..., S) of each heading, less what all of (..., S, S) have in common, which has no bearing on agreement."""
+    together = 1 / np.linalg.inv(covariance).sum((-2, -1))
+    return (np.diagonal(covariance, axis1=-2, axis2=-1) - together[..., None]).clip(0)
 
 
 def _odds(apart: Array, spread: Array) -> Array:

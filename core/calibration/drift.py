@@ -12,8 +12,8 @@ from .prior import IMPLAUSIBLE
 from .search import Fit, best_turn, slope_and_curvature
 
 _RATE_SPREAD = np.radians(5) / 60  # a gyroscope's bias, rad/s
-_RATE_WALK = np.radians(2) / 60**1.5  # how that wanders, after a second
-_HEADING_WALK = np.radians(0.25)  # from scale errors and magnetic disturbance, after a second
+_RATE_WALK = np.radians(1.2) / 60**1.5  # how that wanders, after a second
+_HEADING_WALK = np.radians(0.18)  # from scale errors and magnetic disturbance, after a second
 
 # A sensor that comes back from a gap may have restarted with any heading, and is watched for a while.
 _WATCH_SAMPLES = (2 * SAMPLES_A_SECOND, 10 * SAMPLES_A_SECOND)
@@ -34,16 +34,17 @@ class Belief(NamedTuple):
     covariance: Array
 
     def headings(self) -> tuple[Array, Array]:
-        """The (2, S) headings in the pose and at present, and their variances."""
-        rows = np.kron([[1, 0, 0, 0], [1, 1, 0, 0]], np.eye(len(self.mean) // 4))
-        return (rows @ self.mean).reshape(2, -1), ((rows @ self.covariance) * rows).sum(1).reshape(2, -1)
+        """The (2, S) headings in the pose and at present, and their (2, S, S) covariances."""
+        count = len(self.mean) // 4
+        blocks = self.covariance.reshape(4, count, 4, count)[:2, :, :2]
+        return self.mean.reshape(4, count)[:2].cumsum(0), np.array([blocks[0, :, 0], blocks.sum((0, 2))])
 
 
 class DriftFilter:
     """Starts at the pose's `frame`, and runs forwards or backwards in time."""
 
     def __init__(self, fit: Fit, frame: int) -> None:
-        self.stance, self.frame = fit.stance, frame
+        self.stance, self.lasting_error, self.frame = fit.stance, fit.lasting_error, frame
         self.jumps: list[Jump] = []
         count = len(fit.heading)
         self.turned = np.zeros(count)

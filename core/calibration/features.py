@@ -74,6 +74,8 @@ class Sampler:
     def __call__(self, orientation: Array, acceleration: Array) -> Samples:
         """The samples in the next (T, S, 4) and (T, S, 3) frames, which are as in AlignedSensors."""
         usable = len(orientation) // _STRIDE * _STRIDE
+        if not usable:
+            return Samples(np.zeros(0, int), np.zeros((0, orientation.shape[1], VECTORS, BANDS), np.complex64))
         chunks = (slice(start, min(start + _CHUNK_FRAMES, usable)) for start in range(0, usable, _CHUNK_FRAMES))
         return Samples.joined([self._sample(_horizontal(orientation[each], acceleration[each])) for each in chunks])
 
@@ -85,16 +87,15 @@ class Sampler:
 
         features = self._filter(np.where(np.isnan(vectors), 0, vectors))
         features[steps[:, None, None] - last_gap < _SETTLING_STEPS] = np.nan
-        turning = np.nansum(np.abs(features[:, :, _AXES, 1]) ** 2, 2).mean(1)
-        liveliness = np.clip(turning / _LIVELY_TURNING**2, _IDLE_SHARE, 1)
-        owed = self._owed + np.cumsum(liveliness) * (SAMPLES_A_SECOND / _RATE)
+        owed = self._owed + np.cumsum(liveliness(features).mean(1).clip(_IDLE_SHARE, 1)) * (SAMPLES_A_SECOND / _RATE)
         due = np.diff(np.floor(owed), prepend=0) > 0
         self._owed = owed[-1] % 1
         return Samples((steps[due] + 1) * _STRIDE - 1, features[due])
 
     def _filter(self, vectors: Array) -> Array:
         if not self._states:
-            self._states = [np.multiply.outer(signal.lfilter_zi(*ba), vectors[0, :, part]) for part, _, ba in _FILTERS]
+            at_rest = vectors[0] * (np.arange(VECTORS) > 0)
+            self._states = [np.multiply.outer(signal.lfilter_zi(*ba), at_rest[:, part]) for part, _, ba in _FILTERS]
         features = np.repeat(vectors[..., None].astype(np.complex64), BANDS, -1)
         for index, (part, band, ba) in enumerate(_FILTERS):
             filtered, self._states[index] = signal.lfilter(*ba, vectors[:, :, part], axis=0, zi=self._states[index])
@@ -111,6 +112,11 @@ def _horizontal(orientation: Array, acceleration: Array) -> Array:
     measured = np.isfinite(vectors)
     counts = measured.sum(1)
     return np.where(measured, vectors, 0).sum(1) * np.where(counts, 1 / np.maximum(counts, 1), np.nan)
+
+
+def liveliness(features: Array) -> Array:
+    """(N, S) above 1 where a sensor turns as briskly as a walker's limbs do."""
+    return np.nansum(np.abs(features[:, :, _AXES, 1]) ** 2, 2) / _LIVELY_TURNING**2
 
 
 def with_axes(features: Array, matrices: Array) -> Array:

@@ -41,7 +41,7 @@ class Follower:
             self._blocks += [(frame, samples)] * bool(len(samples))
             self._search(hurry)
         if self.filter:
-            headings, self.strays = reconcile(*self.filter.belief.headings())
+            headings, self.strays, _ = reconcile(*self.filter.belief.headings(), self.filter.lasting_error)
             headings[1] += self.filter.turned
             if not self.filter.stance.posed:  # nothing then tells a turn of the whole world, so keep it still
                 headings -= headings[0, self.filter.stance.front_sensor]

@@ -62,9 +62,10 @@ def smoothed_history(fit: Fit, sensors: AlignedSensors, samples: Samples, pose_f
     backwards.belief = Belief(later[0].mean, later[0].covariance * np.outer(settled, settled))
     earlier = backwards.smooth(blocks(before))[1:]
 
-    headings, variances = np.array([belief.headings() for belief in (*later, *earlier)])[:, :, 1].swapaxes(0, 1)
-    variances[len(later) :] += variances[0]
-    agreement = reconcile(headings, variances)
+    estimates = [belief.headings() for belief in (*later, *earlier)]
+    headings, covariances = (np.array(each)[:, 1] for each in zip(*estimates, strict=True))
+    covariances[len(later) :] += covariances[0]
+    agreement = reconcile(headings, covariances, fit.lasting_error)
     frames = np.concatenate([[pose_frame], after, before])
     both = np.stack(np.broadcast_arrays(agreement.headings[0], agreement.headings), 1)[frames.argsort()]
     jumps = tuple(_dated(jump, sensors) for jump in forwards.jumps)

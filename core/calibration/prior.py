@@ -24,7 +24,7 @@ DEGREES_OF_FREEDOM = 8
 IMPLAUSIBLE = 4.0
 """A surprise that no worn sensors keep up."""
 # Neighbouring samples are alike, so each counts as a part of an independent one; less still where only posture tells.
-_WORTH, _WORTH_WITHOUT_TRAVEL = 0.2, 0.05
+SAMPLE_WORTH, _WORTH_WITHOUT_TRAVEL = 0.2, 0.05
 
 CIRCULAR_AXES = np.array([[0, 1, 1], [0, 1j, -1j], [2**0.5, 0, 0]]) / 2**0.5
 """Columns z, x + iy and x - iy. Twisting the frame about z only multiplies each by a phase factor."""
@@ -90,7 +90,7 @@ def weigh(sites: tuple[str, ...], pose: str, features: Array, phases: Array | No
         weighted = tail_weights(shares, distance, size)[:, :, None] * points.conj()[:, None]
         moments = (weighted.reshape(len(points), -1).T @ points).reshape(mixture.precision.shape)
         coupling = (moments * mixture.precision).sum(0).reshape(len(columns), BANDS, len(columns), BANDS)
-        worth = _WORTH if (columns % VECTORS == 0).any() else _WORTH_WITHOUT_TRAVEL
+        worth = SAMPLE_WORTH if (columns % VECTORS == 0).any() else _WORTH_WITHOUT_TRAVEL
         evidence.coupling[np.ix_(columns, columns)] += worth * coupling.sum((1, 3))
     return evidence
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..checks.problems import CORRECTED, STOP, Problem
-from .features import SAMPLES_A_SECOND
+from .features import SAMPLES_A_SECOND, liveliness
 from .mounting import POSES
 from .search import Fit, Stance, search
 
@@ -14,7 +14,7 @@ _ARM_PARTS = ("forearm", "upper_arm", "hand", "shoulder")
 _LEG_PARTS = ("lower_leg", "upper_leg", "foot")
 
 # Margins of log likelihood, for each sample or in all; and of a mean over its standard error.
-_POSE_MARGIN, _POSE_TOTAL = 1.0, 30.0
+_POSE_MARGIN, _POSE_TOTAL = 1.5, 30.0
 _SWAP_COST = 1.0
 _SWAP_LIKELY, _SWAP_CERTAIN = 2.0, 2.5
 _FAR_OFF = np.radians(20)
@@ -35,7 +35,7 @@ def has_arms(sites: tuple[str, ...]) -> bool:
 def pose_fits(sites: tuple[str, ...], held: Array, choice: str, features: Array) -> list[Fit]:
     """A fit for each pose that `choice` allows, the likeliest first. `held` is (S, 4), the sensors in the pose."""
     poses = (choice,) if choice in POSES else POSES if has_arms(sites) else POSES[:1]
-    return sorted((search(Stance(sites, pose, held), features) for pose in poses), key=_score, reverse=True)
+    return sorted((search(Stance(sites, pose, held), features) for pose in poses), key=lambda fit: -fit.score)
 
 
 def read_pose(sites: tuple[str, ...], held: Array, choice: str, features: Array) -> Reading:
@@ -44,11 +44,17 @@ def read_pose(sites: tuple[str, ...], held: Array, choice: str, features: Array)
     problems = []
     if len(features) >= _SWAP_SAMPLES:
         swapped, certainty = _likeliest_swap(fits, features)
+        # Without steps, a body can look much like its mirror image facing the other way.
+        legs = [site.endswith(_LEG_PARTS) for site in sites]
+        stepped = (liveliness(features)[:, legs] > 1).any(1).sum() >= 2 * SAMPLES_A_SECOND
+        certain = stepped and certainty > _SWAP_CERTAIN
         if certainty > _SWAP_LIKELY:
-            problems = _swap_problems(sites, swapped.stance.sites, certainty > _SWAP_CERTAIN)
-        if certainty > _SWAP_CERTAIN:
+            problems = _swap_problems(sites, swapped.stance.sites, certain)
+        if certain:
             fits = pose_fits(swapped.stance.sites, held, choice, features)
-    if len(fits) > 1 and _score(fits[0]) - _score(fits[1]) < max(_POSE_MARGIN, _POSE_TOTAL / len(features)):
+    if len(fits) > 1 and (
+        len(features) < 2 or fits[0].score - fits[1].score < max(_POSE_MARGIN, _POSE_TOTAL / len(features))
+    ):
         message = (
             "The motion does not tell whether the still pose is a T-pose (arms out) or an N-pose (arms hanging). "
             "Say which it was: --calibration t-pose or n-pose, or the calibration pose in the panel."
@@ -63,15 +69,14 @@ def stray_problems(sites: tuple[str, ...], strays: Array) -> list[Problem]:
         "The heading of {} is {:.0f}° off the other sensors', and was corrected. Keep it away from iron and magnets, "
         "and calibrate its magnetometer."
     )
+    far = np.abs(strays) > _FAR_OFF
+    if far.mean() > 0.25:  # as likely to be sensors with no magnetometers, some of which agree by chance
+        return []
     return [
         Problem(site, "heading", message.format(site, round(np.degrees(abs(stray)) / 5) * 5), CORRECTED)
         for site, stray in zip(sites, strays, strict=True)
         if abs(stray) > _FAR_OFF
     ]
-
-
-def _score(fit: Fit) -> float:
-    return fit.evidence.log_likelihood.mean()
 
 
 def _likeliest_swap(fits: list[Fit], features: Array) -> tuple[Fit, float]:
@@ -87,12 +92,13 @@ def _likeliest_swap(fits: list[Fit], features: Array) -> tuple[Fit, float]:
         return search(replace(fit.stance, sites=renamed), features, start)
 
     def worth(fit: Fit) -> float:
-        return _score(fit) - _SWAP_COST * np.not_equal(fit.stance.sites, sites).sum() / 2
+        return fit.score - _SWAP_COST * np.not_equal(fit.stance.sites, sites).sum() / 2
 
     # Swapped arms can make either pose look like the other; legs have no part in that.
-    best = max([fits[0], *(swap(fit, parts) for fit in fits for parts in (arms, arms + legs) if arms)], key=worth)
-    for parts in (legs, *((part,) for limb in (arms, legs) if len(limb) > 1 for part in limb)):
-        best = max(best, swap(best, parts, best.heading), key=worth) if parts else best
+    trials = [swap(fit, parts) for fit in fits for parts in (arms, arms + legs) if arms]
+    best = max([fits[0], *trials, *([swap(fits[0], legs)] if legs else [])], key=worth)
+    for part in (part for limb in (arms, legs) if len(limb) > 1 for part in limb):
+        best = max(best, swap(best, (part,), best.heading), key=worth)
 
     gain = best.evidence.log_likelihood - fits[0].evidence.log_likelihood
     # A real swap shows throughout; a spell with crossed arms does not.

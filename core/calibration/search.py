@@ -1,12 +1,13 @@
 """Finding every sensor's heading from a stretch of motion, with nothing to start from."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
 
 from .. import quaternions
 from ..arrays import Array
+from .agreement import reconcile, relative_variance
 from .features import SAMPLES_A_SECOND, VECTORS, with_axes
 from .mounting import posed_bones
 from .prior import CIRCULAR_AXES, TWIST_HARMONICS, Evidence, weigh
@@ -15,6 +16,9 @@ SEARCH_SAMPLES = 30 * SAMPLES_A_SECOND
 """Enough to settle every heading, and over too soon for much drift."""
 
 _GRID = np.linspace(-np.pi, np.pi, 48, endpoint=False)
+_SHARING_BONUS = 0.5
+_FIRST_STEPS = 5 * SAMPLES_A_SECOND  # count extra: they are plainer motion than the performance that follows
+_HABIT_FACTOR, _HABIT_RANGE = 2.3, np.radians([5, 60])
 _LOOSE_PRECISION = 0.3
 _FRONT_SITES = ("pelvis", "chest", "head", "left_upper_leg", "right_upper_leg", "left_lower_leg", "right_lower_leg")
 # How far a limb may be twisted about the vertical from the pose that the performer means to hold.
@@ -77,6 +81,22 @@ class Fit:
     covariance: Array
     """(S, S)"""
     evidence: Evidence
+
+    @cached_property
+    def lasting_error(self) -> Array:
+        """(S,) radians of error from the performer's own habits, which no length of take averages out.
+
+        It is largest for the sensors about which each sample says least.
+        """
+        variance = relative_variance(self.covariance) * len(self.evidence.log_likelihood) / SEARCH_SAMPLES
+        return np.clip(_HABIT_FACTOR * np.sqrt(variance), *_HABIT_RANGE)
+
+    @cached_property
+    def score(self) -> float:
+        """For comparing stances: log likelihood a sample, and more if the headings come out alike."""
+        shared = reconcile(self.heading[None], self.covariance[None], self.lasting_error).log_odds
+        samples = self.evidence.log_likelihood
+        return (samples.mean() + samples[:_FIRST_STEPS].mean()) / 2 + _SHARING_BONUS * np.logaddexp(0, shared)
 
 
 def slope_and_curvature(coupling: Array, phases: Array, phase_map: Array) -> tuple[Array, Array]:

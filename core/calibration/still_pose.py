@@ -1,5 +1,7 @@
 """Which of a log's still moments is the calibration pose."""
 
+from functools import partial
+
 import numpy as np
 
 from .. import quaternions
@@ -9,15 +11,14 @@ from ..checks.problems import WARNING, Problem
 from ..errors import InputError
 from ..logs.recording import AlignedSensors
 from .features import SAMPLES_A_SECOND, Samples
-from .reading import pose_fits
+from .reading import has_arms, pose_fits
 from .search import SEARCH_SAMPLES
 from .stillness import HOLD_FRAMES, LONGEST_HOLD_FRAMES, TOLERANCES, calmest_second, held_orientation, still_spells
 
-_SAME_POSTURE = np.radians(15)
-_MOST_RIVALS, _MOST_DEFEATS = 12, 2
+_SAME_POSTURE, _OTHER_WAY_UP = np.radians(15), np.radians(40)
+_MOST_RIVALS, _LATEST_RIVAL = 8, 5 * 60 * FPS
 _LEAD_SAMPLES, _TRIAL_SAMPLES = 6 * SAMPLES_A_SECOND, 15 * SAMPLES_A_SECOND
-_RIVAL_MARGIN = 5.0  # of log likelihood, for each sample
-_NOT_WORN = 1.5  # a surprise
+_LEAD_MARGIN, _TRIAL_MARGIN, _UNWORN_MARGIN = 3.0, 5.0, 30.0  # of a fit's score
 
 
 def find_hold(sensors: AlignedSensors, samples: Samples, choice: str) -> tuple[slice, list[Problem]]:
@@ -68,31 +69,32 @@ def around(samples: Samples, frame: int) -> Array:
 def _choose(sensors: AlignedSensors, holds: list[slice], samples: Samples, choice: str) -> slice:
     """A log may start with the sensors on a table, or with a hand on the mouse, so the first hold can be challenged.
 
-    The rival must explain the motion after it clearly better. It must also explain the motion that led up to it,
-    unless the sensors were not being worn then. A pause in the performance fails that, and so never wins.
+    A rival must explain both the motion that led up to it and the motion after it clearly better, which a pause in
+    the performance does not. Only sensors that were not being worn lose on what comes after alone.
     """
     best, best_held = holds[0], held_orientation(sensors.orientation[holds[0]])
-    postures, defeats = [_posture(best_held)], 0
+    postures = [_posture(best_held)]
+    trunk_and_legs = [not has_arms((site,)) for site in sensors.sites]
     for hold in holds[1:]:
+        left, arrived, moved_on = np.searchsorted(samples.frames, [best.stop, hold.start, hold.stop])
+        lead, trial = samples.features[left:arrived][:_LEAD_SAMPLES], samples.features[moved_on:][:_TRIAL_SAMPLES]
+        if len(trial) < 2 * SAMPLES_A_SECOND or len(postures) > _MOST_RIVALS or hold.start - best.stop > _LATEST_RIVAL:
+            break
         held = held_orientation(sensors.orientation[hold])
         if quaternions.length(_posture(held) - np.array(postures)).max(1).min() < _SAME_POSTURE:
             continue
         postures.append(_posture(held))
-        left, arrived, moved_on = np.searchsorted(samples.frames, [best.stop, hold.start, hold.stop])
-        lead, trial = samples.features[left:arrived][:_LEAD_SAMPLES], samples.features[moved_on:][:_TRIAL_SAMPLES]
-        if len(trial) < 2 * SAMPLES_A_SECOND:
-            break
-        rivals = (best_held, held)
-        led = [pose_fits(sensors.sites, each, choice, lead)[0].evidence for each in rivals] if len(lead) > 2 else []
-        worn = bool(led) and np.median(led[0].surprise) < _NOT_WORN
-        if not worn or np.mean(led[1].log_likelihood - led[0].log_likelihood) > -_RIVAL_MARGIN:
-            old, new = (pose_fits(sensors.sites, each, choice, trial)[0].evidence for each in rivals)
-            if np.mean(new.log_likelihood - old.log_likelihood) > _RIVAL_MARGIN:
-                best, best_held, worn = hold, held, False
-        defeats += worn
-        if defeats == _MOST_DEFEATS or len(postures) > _MOST_RIVALS:
-            break
+        gain = partial(_gain, sensors.sites, choice, best_held, held)
+        upended = (quaternions.length(_posture(held) - _posture(best_held))[trunk_and_legs] > _OTHER_WAY_UP).sum() >= 2
+        led_here = not len(lead) or gain(lead) > _LEAD_MARGIN
+        if (led_here or upended) and gain(trial) > (_TRIAL_MARGIN if led_here else _UNWORN_MARGIN):
+            best, best_held = hold, held
     return best
+
+
+def _gain(sites: tuple[str, ...], choice: str, held: Array, rival: Array, features: Array) -> float:
+    old, new = (pose_fits(sites, each, choice, features)[0].score for each in (held, rival))
+    return new - old
 
 
 def _posture(held: Array) -> Array:
