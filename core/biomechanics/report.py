@@ -37,7 +37,7 @@ def write_report(motion: Motion, path: Path) -> None:
             f"<h1>{title}</h1>\n<p>{motion.duration:.1f} s at {motion.fps:g} Hz, "
             f"stature {stature(motion.offsets):.2f} m. Degrees, with OpenSim's names and signs. The angles at both "
             f"ends of a bone with no sensor are estimates. PNP Mocap {VERSION}.</p>\n"
-            f"{charts_svg(_charts(np.degrees(angles), motion.fps), columns=4)}"
+            f"{charts_svg(_charts(np.degrees(angles), motion.fps), columns=4, row_height=155)}"
             f"{_range_table(angles, motion.angle_spread)}{_residuals(motion.residuals)}</html>\n"
         )
 

@@ -3,7 +3,6 @@
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from scipy.special import expit
 from torch import Tensor
 from torch.nn import functional
 
@@ -15,11 +14,11 @@ from ..body.sites import SITES
 from ..body.skeleton import FOOT_POINTS, FPS, local_rotations
 from ..networks.orientation_inputs import WINDOW_FRAMES, orientation_features
 from ..networks.signals import PELVIS, STRIDE
+from ..physics.estimate import stillness_at
 from .episodes import Episodes, as_worn
 from .export import Graph
 from .orientation_network import OrientationNetwork, orientation_graph
 
-_STILL_M_S, _STILL_SOFTNESS_M_S = 0.22, 0.05
 # The chance that these sensors are not worn: dense inverse kinematics takes any set, and fills in with this network.
 _LEFT_OFF = {("forearm", "head"): 0.03, ("forearm",): 0.01, ("leg",): 0.02, ("left",): 0.005, ("right",): 0.005}
 
@@ -75,6 +74,6 @@ def _targets(episodes: Episodes) -> dict[str, Array]:
     return {
         "angles": np.stack([joint_angles(episode, FPS / STRIDE) for episode in poses], 1),
         "velocity": velocities[:, :, SUPPORT_POINTS.index(0)],
-        "stillness": expit((_STILL_M_S - quaternions.length(velocities)) / _STILL_SOFTNESS_M_S),
+        "stillness": stillness_at(velocities),
         "clearance": episodes.positions[::STRIDE, :, FOOT_POINTS, 2].min(-1),
     }
