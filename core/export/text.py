@@ -16,7 +16,7 @@ _BLOCK_ROWS = 512
 @contextmanager
 def text_file(path: Path) -> Iterator[TextIO]:
     """A text file that appears at `path` only once it is complete."""
-    with atomic_path(path) as scratch, scratch.open("w", encoding="utf-8", newline="\n") as file:
+    with atomic_path(path) as scratch, scratch.open("w", encoding="utf-8", errors="replace", newline="\n") as file:
         yield file
 
 

@@ -7,6 +7,7 @@ import time
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from ..errors import InputError
 from ..export.formats import FORMATS, ExportSettings, export
 from ..failures import describe
 from ..options import Options
@@ -98,7 +99,10 @@ def _write_staged(job: Job, reporter: Reporter) -> float:
     from .. import pipeline  # a batch's own process needs none of the numerical libraries
 
     job.clear_staging()
-    job.staging.mkdir(parents=True)  # before solving, so that an unwritable folder is found at once
+    try:
+        job.staging.mkdir(parents=True)
+    except OSError as error:
+        raise InputError(f"Cannot write in {job.folder}: {error.strerror}. Choose another output.") from error
     staged = {name: job.staging / path.name for name, path in job.outputs.items()}
     exported = [name for name in staged if name in FORMATS]
     options = replace(job.options, dynamics=job.options.dynamics or any(FORMATS[name].dynamics for name in exported))

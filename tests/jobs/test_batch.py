@@ -180,6 +180,14 @@ def test_the_hosts_own_file_is_an_input():
     assert Path("rig.glb").read_text() == "rig"
 
 
+def test_a_mistyped_scheduler_and_an_unwritable_folder_are_named(capsys):
+    assert convert("takes/a.npz -o takes/b.npz/a.bvh") == 1
+    assert "Cannot write in" in capsys.readouterr().err
+    pytest.importorskip("distributed")
+    assert convert("takes -o out --scheduler tpc://127.0.0.1:0") == 1
+    assert "No Dask scheduler" in capsys.readouterr().err
+
+
 def test_a_dask_cluster_runs_the_same_jobs():
     distributed = pytest.importorskip("distributed")
     Path("takes/b.npz").write_text("not an archive")
