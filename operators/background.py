@@ -6,6 +6,7 @@ import bpy
 from bpy.types import Context, Event
 
 from ..core.errors import InputError
+from ..core.failures import describe
 
 if TYPE_CHECKING:
     from ..pnp_addon.worker import Worker
@@ -49,18 +50,22 @@ class WorkerOperator:
         if event.type != "TIMER":
             return {"PASS_THROUGH"}
         status = context.window_manager.pnp_status
-        for area in context.screen.areas:
-            for region in area.regions:
-                if region.type == "UI":
-                    region.tag_redraw()
         if not status.running:
             self.cancel(context)
-            return {"CANCELLED"}
-        if self._worker.poll():
+            outcome = {"CANCELLED"}
+        elif self._worker.poll():
             self._stop_polling(context)
-            return self._end(context)
-        status.stage, status.fraction = self._worker.stage, self._worker.fraction
-        return {"PASS_THROUGH"}
+            outcome = self._end(context)
+        elif (status.stage, round(status.fraction, 2)) != (self._worker.stage, self._worker.fraction):
+            status.stage, status.fraction = self._worker.stage, self._worker.fraction
+            outcome = {"PASS_THROUGH"}
+        else:
+            return {"PASS_THROUGH"}
+        for area in context.screen.areas:
+            for region in area.regions:
+                if region.type == "UI" or "FINISHED" in outcome:
+                    region.tag_redraw()
+        return outcome
 
     def cancel(self, context: Context) -> None:
         """Blender calls this too, when it loads another file or quits."""
@@ -82,7 +87,7 @@ class WorkerOperator:
             self.start(context, self._worker)
         except (InputError, OSError) as error:
             self._worker.close()
-            self._tell(context, str(error))
+            self._tell(context, describe(error))
             return False
         context.window_manager.pnp_status.show(self._name)
         return True
@@ -91,7 +96,7 @@ class WorkerOperator:
         try:
             self.finish(context, self._worker)
         except (InputError, OSError) as error:
-            self._tell(context, str(error))
+            self._tell(context, describe(error))
             return {"CANCELLED"}
         finally:
             self._worker.close()

@@ -18,7 +18,7 @@ def add_armature(context: Context, offsets: Array) -> Object:
     for obj in context.selected_objects:
         obj.select_set(False)
     armature = bpy.data.objects.new("PNP Rig", bpy.data.armatures.new("PNP Rig"))
-    armature.data.display_type, armature.show_in_front = "STICK", True
+    armature.data.display_type = "STICK"
     context.collection.objects.link(armature)
     context.view_layer.objects.active = armature
     armature.select_set(True)

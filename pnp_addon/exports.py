@@ -1,8 +1,9 @@
 """Writing a baked character through Blender. These change the open scene, so they are for headless use."""
 
+import os
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
-from io import StringIO
+from contextlib import contextmanager
 from pathlib import Path
 
 import addon_utils
@@ -14,9 +15,10 @@ from .rigs import is_rigify
 
 
 def write_blend(path: Path, armature: Object, action: Action) -> None:
-    if bpy.data.filepath:
-        bpy.ops.file.make_paths_absolute()  # the file is moved after it is written
-    bpy.ops.wm.save_as_mainfile(filepath=str(path), copy=True, relative_remap=False, compress=True)
+    with quiet():
+        if bpy.data.filepath:
+            bpy.ops.file.make_paths_absolute()  # the file is moved after it is written
+        bpy.ops.wm.save_as_mainfile(filepath=str(path), copy=True, relative_remap=False, compress=True)
 
 
 def write_fbx(path: Path, armature: Object, action: Action) -> None:
@@ -64,5 +66,20 @@ def _exporting(exporter: str, armature: Object, action: Action) -> Iterator[None
     character = {armature, *armature.children_recursive}
     for obj in context.view_layer.objects:
         obj.select_set(obj in character or obj.find_armature() == armature)
-    with redirect_stdout(StringIO()):
+    with quiet():
         yield
+
+
+@contextmanager
+def quiet() -> Iterator[None]:
+    """Drop what Blender and its exporters print on standard output, from C as well."""
+    sys.stdout.flush()
+    saved = os.dup(1)
+    with Path(os.devnull).open("w") as nowhere:
+        os.dup2(nowhere.fileno(), 1)
+    try:
+        yield
+    finally:
+        sys.stdout.flush()
+        os.dup2(saved, 1)
+        os.close(saved)

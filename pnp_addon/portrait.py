@@ -4,34 +4,35 @@ from pathlib import Path
 
 import bpy
 import numpy as np
-from bpy.types import Action, Object
+from bpy.types import Action, Object, Scene
 from mathutils import Matrix, Vector
 
+from ..core.arrays import Array
 from . import actions
 from .builtin_rig import material
+from .exports import quiet
 
 _POSES = 7
-_TOWARDS_CAMERA = Vector((1, -0.45, 0.3))
+_WIDTH, _HEIGHT = 1000, 360
+_SKY = (0.45, 0.45, 0.45, 1)
 
 
 def write_png(path: Path, armature: Object, action: Action) -> None:
-    scene = bpy.context.scene
     actions.assign(armature, action)
-    statues = _statues(armature, action)
     stage = bpy.data.scenes.new("Portrait")
+    statues = _statues(armature, action)
     for statue in statues:
         stage.collection.objects.link(statue)
-    corners = [vertex.co for statue in statues for vertex in statue.data.vertices]
-    _add_surroundings(stage, min((corner.z for corner in corners), default=0))
-    stage.render.resolution_x, stage.render.resolution_y = 1000, 360
-    _add_camera(stage, corners or [Vector(), Vector((1, 1, 1))])
-    scene.frame_set(scene.frame_start)
-
+    points = np.array([vertex.co for statue in statues for vertex in statue.data.vertices] or np.eye(3))
+    _add_surroundings(stage, points[:, 2].min())
+    _add_camera(stage, points)
+    stage.render.resolution_x, stage.render.resolution_y = _WIDTH, _HEIGHT
     stage.render.engine = "CYCLES"  # the one engine that needs no graphics driver
-    stage.cycles.samples, stage.cycles.max_bounces, stage.cycles.use_denoising = 16, 1, False
+    stage.cycles.samples, stage.cycles.max_bounces, stage.cycles.use_denoising = 12, 0, False
     stage.view_settings.view_transform = "Standard"
-    bpy.ops.render.render(scene=stage.name)
-    bpy.data.images["Render Result"].save_render(str(path), scene=stage)
+    with quiet():
+        bpy.ops.render.render(scene=stage.name)
+        bpy.data.images["Render Result"].save_render(str(path), scene=stage)
 
 
 def _statues(armature: Object, action: Action) -> list[Object]:
@@ -54,39 +55,33 @@ def _statues(armature: Object, action: Action) -> list[Object]:
     return statues
 
 
-def _add_surroundings(stage: bpy.types.Scene, floor_height: float) -> None:
+def _add_surroundings(stage: Scene, floor_height: float) -> None:
     floor = bpy.data.meshes.new("Floor")
-    floor.from_pydata(
-        [(x * 500, y * 500, floor_height) for x, y in ((-1, -1), (1, -1), (1, 1), (-1, 1))], [], [range(4)]
-    )
+    corners = [(x * 500, y * 500, floor_height) for x, y in ((-1, -1), (1, -1), (1, 1), (-1, 1))]
+    floor.from_pydata(corners, [], [range(4)])
     floor.materials.append(material("Floor", (0.55, 0.58, 0.62, 1)))
     sun = bpy.data.objects.new("Sun", bpy.data.lights.new("Sun", "SUN"))
-    sun.data.energy, sun.rotation_euler = 3, (0.7, 0.4, 0.2)
-    stage.world = bpy.data.worlds.new("Sky")
-    stage.world.color = (0.45, 0.45, 0.45)
-    if stage.world.node_tree:
-        next(node for node in stage.world.node_tree.nodes if node.type == "BACKGROUND").inputs[0].default_value = (
-            0.45,
-            0.45,
-            0.45,
-            1,
-        )
+    sun.data.energy, sun.rotation_euler = 3, (0.7, 0.2, 0.2)
     for obj in (bpy.data.objects.new("Floor", floor), sun):
         stage.collection.objects.link(obj)
+    stage.world = bpy.data.worlds.new("Sky")
+    stage.world.color = _SKY[:3]
+    for node in stage.world.node_tree.nodes if stage.world.node_tree else ():
+        if node.type == "BACKGROUND":
+            node.inputs["Color"].default_value = _SKY
 
 
-def _add_camera(stage: bpy.types.Scene, points: list[Vector]) -> None:
-    stage.camera = bpy.data.objects.new("Camera", bpy.data.cameras.new("Camera"))
-    stage.collection.objects.link(stage.camera)
-    axes = _TOWARDS_CAMERA.to_track_quat("Z", "Y").to_matrix()
-    seen = np.array(points) @ np.array(axes)
-    (width, height, depth), middle = np.ptp(seen, axis=0), (seen.min(0) + seen.max(0)) / 2
-    lens = stage.camera.data
-    lens.type, lens.ortho_scale = (
-        "ORTHO",
-        1.15 * max(width, height * stage.render.resolution_x / stage.render.resolution_y),
-    )
+def _add_camera(stage: Scene, points: Array) -> None:
+    """From the side and a little ahead, so that the figures walk from left to right."""
+    x, y, _ = points[-1] - points[0]
+    forward = Vector((x, y, 0)).normalized()
+    axes = (forward.cross((0, 0, 1)) + 0.4 * forward + Vector((0, 0, 0.25))).to_track_quat("Z", "Y").to_matrix()
+    seen = points @ np.array(axes)
+    width, height, depth = np.ptp(seen, axis=0)
+    lens = bpy.data.cameras.new("Camera")
+    lens.type, lens.ortho_scale = "ORTHO", 1.15 * max(width, height * _WIDTH / _HEIGHT)
     lens.clip_end = 20 * (depth + lens.ortho_scale)
-    stage.camera.matrix_world = axes.to_4x4() @ Matrix.Translation(
-        middle + np.array([0, 0, depth + 2 * lens.ortho_scale])
-    )
+    place = (seen.min(0) + seen.max(0)) / 2 + (0, 0, depth + 2 * lens.ortho_scale)
+    stage.camera = bpy.data.objects.new("Camera", lens)
+    stage.camera.matrix_world = axes.to_4x4() @ Matrix.Translation(place)
+    stage.collection.objects.link(stage.camera)

@@ -14,10 +14,11 @@ _OVERRIDING = {"IK", "COPY_ROTATION", "COPY_TRANSFORMS", "DAMPED_TRACK", "TRACK_
 
 
 def active_armature(context: Context) -> Object | None:
-    """The active armature, or that of the active mesh, or else the scene's only one."""
-    active = context.view_layer.objects.active
-    if active and (armature := active if active.type == "ARMATURE" else active.find_armature()):
-        return armature
+    """The active armature, or the one that carries the active object, or else the scene's only one."""
+    if active := context.view_layer.objects.active:
+        for obj in (active, active.find_armature(), active.parent):
+            if obj and obj.type == "ARMATURE":
+                return obj
     armatures = [obj for obj in context.scene.objects if obj.type == "ARMATURE"]
     return armatures[0] if len(armatures) == 1 else None
 

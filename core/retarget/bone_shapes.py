@@ -1,4 +1,4 @@
-"""Finding a rig's limbs and head by its shape, when its names say nothing. The rig must stand upright in the world."""
+"""Finding a rig's limbs and head by its shape, when its names say nothing."""
 
 from itertools import combinations
 
@@ -11,18 +11,26 @@ from .rig import Rig
 # Where a human's joints lie: down the leg from its top to the sole, and along the arm from the spine to the fingertips.
 _LEG_SHARES = (0.05, 0.48, 0.88)
 _ARM_SHARES = (0.2, 0.52, 0.8)
+_OWN_AXES = (np.eye(3), np.array([[1, 0, 0], [0, 0, -1], [0, 1, 0]]))
 _LONGEST_LIMB = 24  # bones; the search is cubic in it
 
 
 def limbs_by_shape(rig: Rig) -> dict[str, str]:
-    """The bones of the limbs' joints, or nothing if the rig has no two legs and two arms."""
-    heads, tails = (_in_world(rig, end) for end in ("head", "tail"))
+    """The bones of the limbs' joints, or nothing. The rig stands upright in the world, or along its own Z or Y."""
+    return next(filter(None, (_upright_limbs(rig, axes) for axes in (np.array(rig.matrix)[:3, :3], *_OWN_AXES))), {})
+
+
+def _upright_limbs(rig: Rig, axes: Array) -> dict[str, str]:
+    heads, tails = _ends(rig, axes)
     leaves = sorted((name for name, children in rig.children.items() if not children), key=lambda name: heads[name][2])
     legs = next(filter(None, (_branches(rig, pair) for pair in combinations(leaves[:_LONGEST_LIMB], 2))), None)
     if legs is None:
         return {}
     legs = [_to_the_toe(rig, chain, heads, tails) for chain in legs]
     leg_bones = [_leg_bones(chain, heads, tails) for chain in legs]
+    for hip, _, ankle, *_ in leg_bones:
+        if heads[hip][2] - heads[ankle][2] <= 0.8 * np.linalg.norm(heads[hip] - heads[ankle]):
+            return {}
     left = quaternions.normalize(heads[leg_bones[0][1]] - heads[leg_bones[1][1]] + 1e-12)
     toes = sum(tails[chain[-1]] - heads[bones[2]] for chain, bones in zip(legs, leg_bones, strict=True))
     if np.cross(left, (0, 0, 1)) @ (toes + np.array([0, -1e-6, 0])) < 0:
@@ -48,7 +56,7 @@ def limbs_by_shape(rig: Rig) -> dict[str, str]:
 
 def head_by_shape(rig: Rig, chest: str, candidates: list[str]) -> str:
     """On the way from the chest to the highest candidate: the bone that carries the face, or else the longest."""
-    heads, tails = (_in_world(rig, end) for end in ("head", "tail"))
+    heads, tails = _ends(rig, np.eye(3))
     up = heads[chest] - heads[rig.bone_map["left_hip"]] / 2 - heads[rig.bone_map["right_hip"]] / 2
     chain = rig.chain(chest, max(candidates, key=lambda name: (up @ tails[name], len(rig.ancestors(name)))))
     forks = [name for name in chain[1:] if len(rig.children[name]) > 1]
@@ -59,9 +67,9 @@ def head_by_shape(rig: Rig, chest: str, candidates: list[str]) -> str:
     return chain[1 + int(lengths[1:].argmax())]
 
 
-def _in_world(rig: Rig, end: str) -> dict[str, Array]:
-    points = np.array([getattr(bone, end) for bone in rig.bones.values()]) @ np.array(rig.matrix)[:3, :3].T
-    return dict(zip(rig.bones, points, strict=True))
+def _ends(rig: Rig, axes: Array) -> tuple[dict[str, Array], dict[str, Array]]:
+    bones = rig.bones.items()
+    return {name: axes @ bone.head for name, bone in bones}, {name: axes @ bone.tail for name, bone in bones}
 
 
 def _branches(rig: Rig, ends: tuple[str, str]) -> list[list[str]] | None:
@@ -89,7 +97,7 @@ def _leg_bones(chain: list[str], heads: dict[str, Array], tails: dict[str, Array
     drop = heights.max() - heights
     # A hip helper starts on the body's midline, at about the hip's height; of bones at one height, take the last.
     hip, knee, ankle = _nearest(drop / max(heights.max() - min(heights[-1], tails[chain[-1]][2]), 1e-9), _LEG_SHARES)
-    hip = max(index for index in range(hip, knee) if drop[index] - drop[hip] <= 0.3 * (drop[knee] - drop[hip]))
+    hip = max(index for index in range(hip, knee) if drop[index] - drop[hip] <= 0.3 * abs(drop[knee] - drop[hip]))
     return [chain[hip], chain[knee], *chain[ankle : ankle + 2]]
 
 

@@ -66,7 +66,8 @@ class Segments:
         self._sums = np.eye(len(drives))
         for row, lineage in zip(self._sums, lineages, strict=True):
             row[lineage] = 1
-        self._lift = np.array([0, 0, stage.ankle_height - sole_heights(offsets)[0]])
+        self.lift = np.array([0, 0, stage.ankle_height - sole_heights(offsets)[0]])
+        """By how much the rig's hips stand higher than the skeleton's."""
 
     def of_both(self, joint: str) -> list[int]:
         """The segments of a left and a right joint, as far as they are mapped."""
@@ -76,7 +77,7 @@ class Segments:
         """From the joints' world rotations (T, 22, 4) and positions (T, 22, 3)."""
         sources = np.concatenate([rotations, _unpronated(rotations)], 1)
         turns = quaternions.multiply(blend(sources, self._sources, self._fractions), self.alignments)
-        return Pose(turns, self.places(turns, positions[:, HIPS].mean(1) + self._lift))
+        return Pose(turns, self.places(turns, positions[:, HIPS].mean(1) + self.lift))
 
     def places(self, turns: Array, hip_centre: Array) -> Array:
         return hip_centre[:, None] + self._sums @ quaternions.rotate(turns[:, self._carriers], self._links)
@@ -90,11 +91,16 @@ def blend(turns: Array, pairs: Array, fractions: Array) -> Array:
     return blended
 
 
+def arm_twist(upper: Array, lower: Array) -> Array:
+    """The part of the turn from one (..., 4) bone of an arm to the next that is about the arm's own axis."""
+    return quaternions.normalize(
+        quaternions.multiply(quaternions.inverse(upper), lower) * (1, 1, 0, 0) + (1e-9, 0, 0, 0)
+    )
+
+
 def _unpronated(rotations: Array) -> Array:
-    upper = rotations[:, _SHOULDERS]
-    elbow = quaternions.multiply(quaternions.inverse(upper), rotations[:, _ELBOWS])
-    pronation = quaternions.normalize(elbow * (1, 1, 0, 0) + (1e-9, 0, 0, 0))
-    return quaternions.multiply(rotations[:, _ELBOWS], quaternions.inverse(pronation))
+    forearms = rotations[:, _ELBOWS]
+    return quaternions.multiply(forearms, quaternions.inverse(arm_twist(rotations[:, _SHOULDERS], forearms)))
 
 
 def _trunk_drives(rig: Rig, stage: Stage) -> dict[str, _Drive]:

@@ -36,13 +36,10 @@ class Stage:
         body = _body_axes(limbs)
         turn = outer @ inner
         if use_rig_facing:
-            turn = (
-                quaternions.to_matrix(
-                    quaternions.about("z", -quaternions.heading(quaternions.from_matrix(turn @ body)))
-                )
-                @ turn
-            )
-        self._turn = quaternions.from_matrix(turn)
+            heading = quaternions.heading(quaternions.from_matrix(turn @ body))
+            turn = quaternions.to_matrix(quaternions.about("z", -heading)) @ turn
+        self.turn = quaternions.from_matrix(turn)
+        """From the armature's axes to the motion's."""
         self.facing = quaternions.from_matrix(turn @ body)
         """The turn from the skeleton's rest pose, upright and facing -Y, to the way the rig rests."""
 
@@ -62,14 +59,16 @@ class Stage:
 
     def heads(self, names: list[str]) -> Array:
         """(N, 3) rest positions."""
-        heads = np.array([self._rig.bones[name].head for name in names], float).reshape(-1, 3)
-        return quaternions.rotate(self._turn, heads * self.scale) - (0, 0, self._floor)
+        return self.points(np.array([self._rig.bones[name].head for name in names], float).reshape(-1, 3))
+
+    def points(self, in_armature: Array) -> Array:
+        return quaternions.rotate(self.turn, in_armature * self.scale) - (0, 0, self._floor)
 
     def rotations(self, names: list[str], *, of_location: bool = False) -> Array:
         """(N, 4) rest rotations of the bones, or of the axes along which their locations count."""
         bones = (self._rig.bones[name] for name in names)
         own = np.array([(of_location and bone.location_axes) or bone.rotation for bone in bones], float)
-        return quaternions.multiply(self._turn, quaternions.normalize(own.reshape(-1, 4)))
+        return quaternions.multiply(self.turn, quaternions.normalize(own.reshape(-1, 4)))
 
 
 def _body_axes(limbs: Array) -> Array:

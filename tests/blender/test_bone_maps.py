@@ -36,6 +36,12 @@ def test_the_shape_tells_whatever_the_pose_and_proportions(shape):
     assert rigs.shown_map(armature).items() >= joints.items()
 
 
+def test_the_shape_tells_on_a_rig_that_lies_on_its_back():
+    armature, joints = humanoid("unknown", extras=True, matrix=imported_matrix())
+    armature.matrix_world.identity()
+    assert rigs.shown_map(armature).items() >= joints.items()
+
+
 @pytest.mark.parametrize("metarig", ["basic_human", "human"])
 def test_rigify_maps_to_its_controls(metarig):
     mapped = rigs.read_rig(rigify(metarig)[0]).bone_map
