@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from scipy.interpolate import CubicSpline, make_interp_spline
 
 from .. import quaternions
 from ..arrays import Array
@@ -74,6 +73,8 @@ class Motion:
 
     def sampled(self, times: Array, fps: float) -> "Motion":
         """The poses at `times` (seconds from the first frame), as the frames of a motion at `fps`."""
+        from scipy.interpolate import CubicSpline, make_interp_spline  # slow to import, and often not needed
+
         known = np.arange(len(self)) / self.fps
         # One joint at a time, because a spline holds four times its data.
         joints = [CubicSpline(known, quaternions.continuous(q))(times) for q in np.moveaxis(self.rotations, 1, 0)]
@@ -89,7 +90,7 @@ class Motion:
         write_arrays(path, {k: v.astype(np.float32) if isinstance(v, np.ndarray) else v for k, v in arrays.items()})
 
     @classmethod
-    def load(cls, path: Path) -> "Motion":
+    def load(cls, path: Path, needs_translation: bool = True) -> "Motion":
         file = ArrayFile(path)
         fps = float(file.numbers("fps", ()))
         rotations = file.numbers("rotations", (None, len(JOINTS), 4))
@@ -103,7 +104,8 @@ class Motion:
             for name, shape in _CHANNEL_SHAPES.items()
             if name in file
         }
-        translation = file.numbers("translation", (len(rotations), 3))
+        shape = (len(rotations), 3)
+        translation = file.numbers("translation", shape) if needs_translation or "translation" in file else np.zeros(shape)
         return cls(fps, quaternions.normalize(rotations), translation, offsets, **channels)
 
     def _channels(self) -> dict[str, Array]:

@@ -7,9 +7,9 @@ travel of two sensors differs only by what the axes of the bones between them do
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
-from scipy import signal
 
 from .. import quaternions
 from ..arrays import Array
@@ -25,23 +25,12 @@ _SETTLING_STEPS = _RATE
 _LIVELY_TURNING = 0.1  # about 0.7 rad/s, in the second band of the axes
 _IDLE_SHARE = 0.02
 _CHUNK_FRAMES = 60 * FPS
+_MEMORY_STEPS = 20 * _RATE  # by when the slowest filter has forgotten
 
-
-def _band(zeros: int, poles: int, corner: float, gain: float = 1.0) -> tuple[Array, Array]:
-    """The sampled filter gain * s^zeros / (s + corner)^poles."""
-    decay = np.exp(-corner / _RATE)
-    scale = gain * _RATE**zeros * ((1 - decay) / corner) ** poles
-    return scale * np.atleast_1d(np.poly([1.0] * zeros)), np.poly([decay] * poles)
-
-
+# Each band is the filter gain * s^zeros / (s + corner)^poles, given as (zeros, poles, corner in rad/s, gain).
+_TRAVEL_BANDS = ((0, 1, 8, 1), (0, 2, 3, 3), (1, 3, 1.2, 3))
+_AXIS_BANDS = ((0, 0, 1, 1), (1, 1, 8, 1), (2, 2, 3, 1))
 _TRAVEL, _AXES = slice(0, 1), slice(1, None)
-_FILTERS = (
-    (_TRAVEL, 0, _band(0, 1, 8)),
-    (_TRAVEL, 1, _band(0, 2, 3, 3)),
-    (_TRAVEL, 2, _band(1, 3, 1.2, 3)),
-    (_AXES, 1, _band(1, 1, 8)),
-    (_AXES, 2, _band(2, 2, 3)),
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +55,7 @@ class Sampler:
     """Causal: it gives the same samples whether frames come all at once or a second at a time."""
 
     def __init__(self) -> None:
-        self._states: list[Array] = []
+        self._memory: Array | None = None
         self._steps = 0
         self._last_gap: Array | int = -_SETTLING_STEPS
         self._owed = 1.0
@@ -93,14 +82,22 @@ class Sampler:
         return Samples((steps[due] + 1) * _STRIDE - 1, features[due])
 
     def _filter(self, vectors: Array) -> Array:
-        if not self._states:
-            at_rest = vectors[0] * (np.arange(VECTORS) > 0)
-            self._states = [np.multiply.outer(signal.lfilter_zi(*ba), at_rest[:, part]) for part, _, ba in _FILTERS]
-        features = np.repeat(vectors[..., None].astype(np.complex64), BANDS, -1)
-        for index, (part, band, ba) in enumerate(_FILTERS):
-            filtered, self._states[index] = signal.lfilter(*ba, vectors[:, :, part], axis=0, zi=self._states[index])
-            features[:, :, part, band] = filtered
-        return features
+        if self._memory is None:
+            at_rest = vectors[:1] * (np.arange(VECTORS) > 0)
+            self._memory = np.repeat(at_rest, _MEMORY_STEPS, 0)
+        recent = np.concatenate([self._memory, vectors])
+        self._memory = recent[-_MEMORY_STEPS:]
+        spectra = np.fft.fft(recent, axis=0)[..., None] * _responses(len(recent))[:, None]
+        return np.fft.ifft(spectra, axis=0)[_MEMORY_STEPS:].astype(np.complex64)
+
+
+@lru_cache(4)
+def _responses(length: int) -> Array:
+    """(length, 4, 3) of each vector's bands, at the frequencies of a Fourier transform."""
+    zeros, poles, corner, gain = np.moveaxis(np.array([_TRAVEL_BANDS, *[_AXIS_BANDS] * 3]), -1, 0)
+    delay = np.exp(-2j * np.pi * np.arange(length) / length)[:, None, None]
+    decay = np.exp(-corner / _RATE)
+    return gain * (_RATE * (1 - delay)) ** zeros * ((1 - decay) / corner / (1 - decay * delay)) ** poles
 
 
 def _horizontal(orientation: Array, acceleration: Array) -> Array:

@@ -27,6 +27,11 @@ def posed_bones(sites: Sequence[str], pose: str) -> Array:
     return _BONES[pose][[SITE_JOINT[site] for site in sites]]
 
 
+def is_arm(sites: Sequence[str]) -> Array:
+    """(S,) whether each site moves between the T- and the N-pose."""
+    return np.array([site.endswith(("arm", "hand")) for site in sites])
+
+
 def to_bones(signals: Sequence[Array], mounting: Array, heading: Array) -> tuple[Array, Array, Array]:
     """A take's three signals from the sensors' (..., S, 4 or 3), each turned by its (..., S) `heading` in radians."""
     orientation, acceleration, angular_velocity = signals

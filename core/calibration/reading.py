@@ -7,7 +7,7 @@ import numpy as np
 from ..arrays import Array
 from ..checks.problems import CORRECTED, STOP, Problem
 from .features import SAMPLES_A_SECOND, liveliness
-from .mounting import POSES
+from .mounting import POSES, is_arm
 from .search import Fit, Stance, search
 
 _ARM_PARTS = ("forearm", "upper_arm", "hand", "shoulder")
@@ -27,14 +27,9 @@ class Reading:
     problems: tuple[Problem, ...] = ()
 
 
-def has_arms(sites: tuple[str, ...]) -> bool:
-    """Whether the T- and the N-pose differ for these sites."""
-    return any("arm" in site or "hand" in site for site in sites)
-
-
 def pose_fits(sites: tuple[str, ...], held: Array, choice: str, features: Array) -> list[Fit]:
     """A fit for each pose that `choice` allows, the likeliest first. `held` is (S, 4), the sensors in the pose."""
-    poses = (choice,) if choice in POSES else POSES if has_arms(sites) else POSES[:1]
+    poses = (choice,) if choice in POSES else POSES if is_arm(sites).any() else POSES[:1]
     return sorted((search(Stance(sites, pose, held), features) for pose in poses), key=lambda fit: -fit.score)
 
 

@@ -9,7 +9,7 @@ from .. import quaternions
 from ..arrays import Array
 from .agreement import reconcile, relative_variance
 from .features import SAMPLES_A_SECOND, VECTORS, with_axes
-from .mounting import posed_bones
+from .mounting import is_arm, posed_bones
 from .prior import CIRCULAR_AXES, TWIST_HARMONICS, Evidence, weigh
 
 SEARCH_SAMPLES = 30 * SAMPLES_A_SECOND
@@ -22,7 +22,8 @@ _HABIT_FACTOR, _HABIT_RANGE = 2.3, np.radians([5, 60])
 _LOOSE_PRECISION = 0.3
 _FRONT_SITES = ("pelvis", "chest", "head", "left_upper_leg", "right_upper_leg", "left_lower_leg", "right_lower_leg")
 # How far a limb may be twisted about the vertical from the pose that the performer means to hold.
-_ARM_TWIST, _TWIST = np.radians(8), np.radians(4)
+_ARM_TWIST = np.radians(8)
+_TWIST = np.radians(4)
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +44,7 @@ class Stance:
 
     @property
     def twist_spread(self) -> Array:
-        return np.array([_ARM_TWIST if "arm" in site or "hand" in site else _TWIST for site in self.sites])
+        return np.where(is_arm(self.sites), _ARM_TWIST, _TWIST)
 
     @property
     def front_sensor(self) -> int:

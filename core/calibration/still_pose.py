@@ -11,7 +11,8 @@ from ..checks.problems import WARNING, Problem
 from ..errors import InputError
 from ..logs.recording import AlignedSensors
 from .features import SAMPLES_A_SECOND, Samples
-from .reading import has_arms, pose_fits
+from .mounting import is_arm
+from .reading import pose_fits
 from .search import SEARCH_SAMPLES
 from .stillness import HOLD_FRAMES, LONGEST_HOLD_FRAMES, TOLERANCES, calmest_second, held_orientation, still_spells
 
@@ -74,7 +75,7 @@ def _choose(sensors: AlignedSensors, holds: list[slice], samples: Samples, choic
     """
     best, best_held = holds[0], held_orientation(sensors.orientation[holds[0]])
     postures = [_posture(best_held)]
-    trunk_and_legs = [not has_arms((site,)) for site in sensors.sites]
+    trunk_and_legs = ~is_arm(sensors.sites)
     for hold in holds[1:]:
         left, arrived, moved_on = np.searchsorted(samples.frames, [best.stop, hold.start, hold.stop])
         lead, trial = samples.features[left:arrived][:_LEAD_SAMPLES], samples.features[moved_on:][:_TRIAL_SAMPLES]

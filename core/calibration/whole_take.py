@@ -13,8 +13,8 @@ from ..options import Options
 from ..reporting import SILENT, Reporter
 from .features import Sampler, Samples
 from .histories import History, causal_history, constant_history, smoothed_history
-from .mounting import Calibration, manual_turns, to_bones
-from .reading import has_arms, read_pose, stray_problems
+from .mounting import Calibration, is_arm, manual_turns, to_bones
+from .reading import read_pose, stray_problems
 from .search import Fit, Stance, search
 from .still_pose import around, find_hold, given_hold, seconds
 from .stillness import held_orientation
@@ -51,7 +51,7 @@ def calibrate(
     sites, sensors = sensors.sites, _live_sensors(sensors)
     found, stance, history = _analyse(sensors, options, causal)
     if found.window and found.pose:
-        told = " (told from the motion)" if options.calibration == "auto" and has_arms(sites) else ""
+        told = " (told from the motion)" if options.calibration == "auto" and is_arm(sites).any() else ""
         reporter.note(
             "Calibrated on the {}{} held at {:.1f} to {:.1f} s.".format(found.pose.capitalize(), told, *found.window)
         )

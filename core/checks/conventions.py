@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import permutations, product
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -19,7 +19,7 @@ Signals = TypeVar("Signals", SensorStream, Excerpts)
 
 _MAX_GRAVITY_ERROR = 18.0  # degrees; sprinting and dancing stay under 10
 _MAX_TURNING_ERROR = 25.0
-_MIN_UNFUSED_STRETCHES = 6  # in fewer, one leap can pass for a tilt
+_BRISK_TURN = 0.4  # rad/s; in slower turns a coarse orientation's rounding counts
 _SIGNS = np.array(list(product((1, -1), repeat=3)))
 # Every way of swapping and negating three axes. The first changes nothing.
 _AXES = np.array([np.diag(signs)[list(order)] for order in permutations(range(3)) for signs in _SIGNS])
@@ -30,7 +30,7 @@ class _Fix:
     fault: str
     says: str
     quantity: str
-    change: Callable[..., Array]
+    change: Callable[..., Any]
     """From the quantity's values and the orientation."""
 
     def __call__(self, signals: Signals) -> Signals:
@@ -146,8 +146,9 @@ def _turning_unit(excerpts: Excerpts) -> Iterator[_Fix]:
         return
     seen, felt = map(quaternions.length, rates)
     ratio = float(np.median(felt / seen))
+    tolerance = 1.25 if excerpts.are_ample and np.median(seen) > _BRISK_TURN else 2
     for expected, fixes in ((1, ()), (180 / np.pi, (_IN_DEGREES,)), (np.pi / 180, (_TWICE_IN_RADIANS,))):
-        if 0.8 < ratio / expected < 1.25:
+        if tolerance > ratio / expected > 1 / tolerance:
             yield from fixes
             return
     raise _Stop(
@@ -174,6 +175,8 @@ def _frames(excerpts: Excerpts) -> Iterator[_Fix]:
     fitting = [fixes for fixes in misfit if misfit[fixes] < 1.25 * closest + 0.03]
     if fitting:
         yield from min(fitting, key=lambda fixes: misfit[fixes] + 0.05 * len(fixes))
+        return
+    if not excerpts.are_ample and max(gravity[0], turn[0]) < 2:
         return
     names = [name for name, errors in (("accelerometer", gravity), ("gyroscope", turn)) if not _is_best(errors)]
     signals = " and the ".join(names)
@@ -220,7 +223,7 @@ def _unfused_gyroscope(excerpts: Excerpts) -> Iterator[_Fix]:
         yield _IN_DEGREES
         rate = rate * np.pi / 180
     errors = wander(force, rate, np.vstack([_SIGNS, np.outer([0.3, 0.5, 2, 4, 180 / np.pi], np.ones(3))]))
-    if len(force) < _MIN_UNFUSED_STRETCHES:
+    if not excerpts.are_ample:
         return
     if errors[0] > 1.8 * errors[: len(_SIGNS)].min() + 2 and errors.argmin() < len(_SIGNS):
         raise _Stop(

@@ -15,9 +15,11 @@ from ..logs.signals import Signal
 
 _RATE = 60
 _FRAMES = 120
+_AMPLE = 5
 _MOST = 80
 _BLOCK = 12
-_TURNING = 0.15  # rad/s, well above any gyroscope's bias
+_MAX_DELAY = 5
+_TURNING = 0.15  # rad/s
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +29,12 @@ class Excerpts:
     orientation: Array | None
     acceleration: Array | None
     angular_velocity: Array | None
+
+    @property
+    def are_ample(self) -> bool:
+        """Whether there are enough that one leap or one glitch cannot decide."""
+        parts = (self.orientation, self.acceleration, self.angular_velocity)
+        return any(part is not None and len(part) >= _AMPLE for part in parts)
 
     @classmethod
     def of(cls, stream: SensorStream) -> "Excerpts | None":
@@ -39,7 +47,7 @@ class Excerpts:
         signals = [
             Signal.of(stream.time, v) for v in (stream.orientation, stream.acceleration, stream.angular_velocity)
         ]
-        parts = [signal and signal.measured_at(times).reshape(len(starts), _FRAMES, -1) for signal in signals]
+        parts = [signal.measured_at(times).reshape(len(starts), _FRAMES, -1) if signal else None for signal in signals]
         whole = np.all([np.isfinite(part).all(axis=(1, 2)) for part in parts if part is not None], axis=0)
         return cls(*(None if part is None else part[whole] for part in parts)) if whole.any() else None
 
@@ -60,8 +68,12 @@ def turning(orientation: Array, angular_velocity: Array) -> tuple[Array, Array] 
     """(N, 3) rates of turn by the orientation and by the gyroscope, where it turns most. None if it hardly does."""
     steps = quaternions.to_rotvec(quaternions.multiply(quaternions.inverse(orientation[:, :-1]), orientation[:, 1:]))
     measured = (angular_velocity[:, :-1] + angular_velocity[:, 1:]) / 2
-    seen, felt = _block_means(steps * _RATE), _block_means(measured)
+    middle = slice(_MAX_DELAY, steps.shape[1] - _MAX_DELAY)
+    steps = np.roll(steps, _lead(quaternions.length(steps), quaternions.length(measured), middle), axis=1)
+    seen, felt = _block_means(steps[:, middle] * _RATE), _block_means(measured[:, middle])
     speed = quaternions.length(seen)
+    if np.count_nonzero(resting := speed < _TURNING / 5) >= 5:
+        felt = felt - np.median(felt[resting], axis=0)
     # Fast turns only by both accounts: a filter that is settling, or resetting its heading, turns with no gyroscope.
     size = quaternions.length(felt)
     fast = (speed > max(_TURNING, np.quantile(speed, 0.6))) & (size >= np.quantile(size, 0.6))
@@ -97,6 +109,14 @@ def wander(acceleration: Array, angular_velocity: Array, gains: Array) -> Array:
     first, second = (np.tensordot(taper / taper.sum(), half, 1) for half in np.split(fixed, 2))
     change = quaternions.length(first - second) / np.median(quaternions.length(force))
     return np.degrees(change.mean(axis=1))
+
+
+def _lead(stepped: Array, turned: Array, frames: slice) -> int:
+    """Frames by which an orientation clearly leads or trails its gyroscope, from the sizes of their turns alone."""
+    turned = turned[:, frames] * stepped.mean() / max(turned.mean(), 1e-12)
+    lags = range(-_MAX_DELAY, _MAX_DELAY + 1)
+    misfit = {lag: np.abs(np.roll(stepped, lag, 1)[:, frames] - turned).mean() for lag in lags}
+    return min(lags, key=lambda lag: misfit[lag] * (1.3 if lag else 1))
 
 
 def _block_means(values: Array) -> Array:

@@ -18,6 +18,7 @@ GOOD_RATE_HZ = 38
 LONGEST_DROPOUT_S = 10.0
 _RAGGED_END_S = 1.0
 _FROZEN_AFTER_S = 0.5
+_UNCHANGED_AFTER_S = 3.0  # for one quantity alone, which may just have few digits
 _CLEAR_TURN = np.radians(15)
 _MAX_CLIPPED_SHARE = 0.02
 # The quantity, its sensor, its unit, and a size below which no sensor's range ends.
@@ -136,11 +137,19 @@ def _repeats(signal: Signal) -> list[Span]:
 
 
 def _should_move(stream: SensorStream, span: Span, others: Sequence[SensorStream]) -> bool:
-    return _travel(stream, span) > _CLEAR_TURN or _usual_travel(others, span) > _CLEAR_TURN
+    """Whether a value that stood still during `span` cannot simply have had nothing to report."""
+    force = None if stream.acceleration is None else stream.acceleration[slice(*np.searchsorted(stream.time, span))]
+    if force is not None and np.count_nonzero(_changes(force)) <= 2:  # a live accelerometer is never free of noise
+        return max(_travel(stream, span), _usual_travel(others, span)) > _CLEAR_TURN
+    if span[1] - span[0] < _UNCHANGED_AFTER_S:
+        return False
+    if force is None:
+        return _usual_travel(others, span, 0.25) > _CLEAR_TURN
+    return _travel(stream, span) > 2 * _CLEAR_TURN
 
 
-def _usual_travel(streams: Sequence[SensorStream], span: Span) -> float:
-    return float(np.median([_travel(stream, span) for stream in streams])) if streams else 0.0
+def _usual_travel(streams: Sequence[SensorStream], span: Span, quantile: float = 0.5) -> float:
+    return float(np.quantile([_travel(stream, span) for stream in streams], quantile)) if streams else 0.0
 
 
 def _travel(stream: SensorStream, span: Span) -> float:

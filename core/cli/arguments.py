@@ -11,6 +11,12 @@ from ..options import CALIBRATION_POSES, SOLVERS, Options
 from .entry import UsageError
 
 
+def whole_number(text: str) -> int:
+    if not text.isdecimal():
+        raise ArgumentTypeError(f"'{text}' is not a whole number of 0 or more")
+    return int(text)
+
+
 def positive_integer(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise ArgumentTypeError(f"'{text}' is not a whole number of 1 or more")

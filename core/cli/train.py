@@ -7,7 +7,7 @@ from pathlib import Path
 from ..errors import InputError
 from ..networks.model_file import shipped_path
 from ..options import TRAINED_SOLVERS
-from .arguments import positive_integer
+from .arguments import positive_integer, whole_number
 from .entry import UsageError
 from .terminal import TerminalReporter
 
@@ -21,7 +21,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--solver", choices=TRAINED_SOLVERS, default="offline", help="default: offline")
     parser.add_argument("--steps", type=positive_integer, default=10000, help="default: 10000")
-    parser.add_argument("--seed", type=_seed, default=0, help="default: 0")
+    parser.add_argument("--seed", type=whole_number, default=0, help="default: 0")
     parser.add_argument("--learning-rate", type=float, help="the peak (default: 0.002, or 0.0005 with --fine-tune)")
     parser.add_argument("--weight-decay", type=float, default=0.1, help="default: 0.1")
     parser.add_argument("--threads", type=positive_integer, help="processor threads (default: all)")
@@ -66,12 +66,6 @@ def run(args: Namespace) -> int:
                 noted, losses = time.monotonic(), []
         reporter.result(f"Wrote {args.output}")
     return 0
-
-
-def _seed(text: str) -> int:
-    if not text.isdecimal():
-        raise ArgumentTypeError(f"'{text}' is not a whole number of 0 or more")
-    return int(text)
 
 
 def _setting(text: str) -> tuple[str, float]:

@@ -15,6 +15,7 @@ from .links import Arrival, Link, Peer
 from .sensors import SILENT_S, Roster, Sensor
 
 _MAX_DEVICES = 256
+_LONGEST_BANNER = 2000
 _FIRST_PROTOCOL_WITH_TURNED_ACCELERATION = 22
 
 
@@ -24,6 +25,7 @@ class _Device:
     peer: Peer
     decoder: Decoder
     carries_worn_sensor: bool = False
+    bytes_since_sample: int = 0
 
 
 class Intake:
@@ -45,6 +47,7 @@ class Intake:
         device = self._devices.get((link, peer)) or self._meet(link, peer)
         decoder = device.decoder
         samples = decoder.feed_datagram(data) if peer else decoder.feed(data)
+        device.bytes_since_sample = 0 if samples else device.bytes_since_sample + len(data)
         self.malformed, decoder.dropped = self.malformed + decoder.dropped, 0
         if isinstance(decoder, SlimeVrDecoder):
             if self._is_strange_board(decoder):
@@ -57,6 +60,13 @@ class Intake:
     def tick(self, now: float) -> None:
         for device in self._devices.values():
             self._take(device, device.decoder.tick(now), now)
+
+    def problems(self) -> list[str]:
+        return [
+            f"{device.decoder.name} sends data that is not understood. Check the baud rate and the kind of device."
+            for device in self._devices.values()
+            if not device.peer and device.bytes_since_sample > _LONGEST_BANNER
+        ]
 
     def _meet(self, link: Link, peer: Peer) -> _Device:
         if len(self._devices) >= _MAX_DEVICES:
@@ -84,7 +94,9 @@ class Intake:
         decoder = device.decoder
         while decoder.replies:
             device.link.send(device.peer, decoder.replies.pop(0))
-        behind = Counter(sample.sensor for sample in samples) if len(samples) > 1 else None
+        if not samples:
+            return
+        behind = Counter([sample.sensor for sample in samples if sample.time is None])
         for sample in samples:
             sensor = self._sensor(device, sample.sensor, now)
             if sensor is None:
@@ -93,11 +105,8 @@ class Intake:
             if sample.time is not None:
                 time = self._clock.stamped(sensor.name, sample.time, now, decoder.shares_clocks)
             else:
-                if behind:
-                    behind[sensor.name] -= 1
-                time = self._clock.unstamped(
-                    sensor.name, now, behind[sensor.name] if behind else 0, decoder.skips_samples
-                )
+                behind[sensor.name] -= 1
+                time = self._clock.unstamped(sensor.name, now, behind[sensor.name], decoder.skips_samples)
             if isinstance(decoder, SlimeVrDecoder):
                 sample = self._with_true_axes(sample, time, decoder)
             if math.isfinite(charge := decoder.batteries.get(sensor.name, math.nan)):
@@ -108,7 +117,8 @@ class Intake:
     def _sensor(self, device: _Device, name: str, now: float) -> Sensor | None:
         """The sensor of that name, unless the device is not the one that it belongs to."""
         roster, origin = self._roster, (device.link, device.peer and device.peer[0])
-        if name not in roster.sites and roster.is_paired and device.peer and not device.carries_worn_sensor:
+        is_known = name in roster.sensors or name in roster.sites or device.carries_worn_sensor or not device.peer
+        if roster.is_paired and not is_known:
             return None
         sensor = roster.sensors.get(name) or roster.admit(name, origin, now)
         if sensor is None or (sensor.origin != origin and now - sensor.heard < SILENT_S):

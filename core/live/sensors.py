@@ -18,6 +18,7 @@ _MAX_SENSORS = 64
 _SLOWEST_HZ = 25
 _FROZEN_S = 3.0
 _FASTEST_TURN = 45  # rad/s, beyond any gyroscope's range
+_PAIRING_S = 2.0
 _SHAKE_S = 0.4
 _SHAKE_VIGOUR = 3.0
 
@@ -92,15 +93,17 @@ class Roster:
         self.sensors: dict[str, Sensor] = {}
         self.sites = dict(sites)
         """The site of each sensor id, heard or only remembered."""
-        self.is_closed = False
-        """Whether strangers are turned away although a site is still free."""
+        self._complete_since = -math.inf if self._is_complete() else math.inf
+        self.is_paired = self._is_complete()
+        """Whether devices that are not yet known are turned away."""
         self.awaiting_shake: str | None = None
         """The site that the next sensor to be shaken gets."""
         self._shaken: set[str] = set()
 
-    @property
-    def is_paired(self) -> bool:
-        return not self.awaiting_shake and (self.is_closed or set(SITES) <= set(self.sites.values()))
+    def review(self, now: float, is_calibrated: bool) -> None:
+        """Pair once every site has its sensor, and spare ones have had time to be heard, or on calibrating."""
+        self._complete_since = min(self._complete_since, now) if self._is_complete() else math.inf
+        self.is_paired = not self.awaiting_shake and (is_calibrated or now > self._complete_since + _PAIRING_S)
 
     def worn(self) -> dict[str, Sensor]:
         """The sensors that have been heard, by site, in the order of SITES."""
@@ -147,3 +150,6 @@ class Roster:
         name = max(live, key=lambda each: each.vigour).name
         self._shaken.add(name)
         return name
+
+    def _is_complete(self) -> bool:
+        return set(SITES) <= set(self.sites.values())

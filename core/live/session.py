@@ -42,6 +42,7 @@ class Session:
     def tick(self, now: float) -> None:
         """Call it every 10 ms, with a time that no arrival still to be received is older than."""
         self._now = now
+        self.roster.review(now, self.tracker.is_ready)
         self._intake.tick(now)
         if self.roster.awaiting_shake and (name := self.roster.shaken(now)):
             self.assign(name, self.roster.awaiting_shake)
@@ -86,6 +87,7 @@ class Session:
 
     def status(self) -> dict[str, Any]:
         """Everything that a panel shows, as JSON values."""
+        problems = [*(link.problem for link in self.links), *self._intake.problems(), self.error]
         sensors = [
             {
                 "id": name,
@@ -96,7 +98,7 @@ class Session:
             for name, sensor in self.roster.sensors.items()
         ]
         return {
-            "problems": [text for text in (*(link.problem for link in self.links), self.error) if text],
+            "problems": [text for text in problems if text],
             "sensors": sensors,
             "sites": dict(self.roster.sites),
             "awaiting_shake": self.roster.awaiting_shake,
@@ -117,7 +119,6 @@ class Session:
                 self._correct_axes(changes)
             if not self.tracker.is_ready:
                 self.tracker.muster(self.roster.worn(), now)
-            self.roster.is_closed = self.tracker.is_ready
             for pose in self.tracker.poses(solve=solve):
                 for output in self.outputs:
                     output(pose)

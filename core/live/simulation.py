@@ -4,7 +4,7 @@ import heapq
 from collections.abc import Iterator, Sequence
 from itertools import repeat
 
-from ..devices.address import LOOPBACK, parse_address
+from ..devices.address import parse_address
 from ..emulation.boards import Board
 from ..emulation.emulator import Emulator, Packet
 from .links import Arrival, Link, Peer
@@ -27,7 +27,8 @@ class SimulatedLink(Link):
         return Arrival(self, self._peer(), packet.data, packet.time)
 
     def _peer(self) -> Peer:
-        return (LOOPBACK, self._connections) if self.address.endpoint else None
+        """A board comes back from each outage with a new address."""
+        return (f"127.0.0.{self._connections}", 1) if self.address.endpoint else None
 
 
 def simulated_links(emulator: Emulator, url: str) -> list[SimulatedLink]:

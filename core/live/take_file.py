@@ -21,7 +21,7 @@ class TakeFile:
         self._amendments: list[tuple[str, int, Callable[[Sample], Sample]]] = []
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
-            self._file = path.open("ab" if path.exists() and not path.stat().st_size else "xb", buffering=0)
+            self._file = path.open("wb" if _holds_no_rows(path) else "xb", buffering=0)
         except FileExistsError:
             raise InputError(f"{path} exists already, and a take is never overwritten. Choose another name.") from None
         self.flush()
@@ -62,3 +62,12 @@ class TakeFile:
             if sensor == name and index < rows:
                 sample = correct(sample)
         return format_row(time, name, sample.row()).encode()
+
+
+def _holds_no_rows(path: Path) -> bool:
+    """As a session that heard nothing leaves its file."""
+    return (
+        path.is_file()
+        and path.stat().st_size <= len(HEADER) + 1
+        and path.read_bytes().strip() in (b"", HEADER.encode())
+    )

@@ -2,18 +2,20 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from datetime import date
 from functools import lru_cache
 from math import nan
 
 _MISSING = {"", "-", "--", "na", "n/a", "#n/a", "null", "none", "-nan(ind)", "ovf"}
 _GROUPED = {
-    ".": re.compile(r"[-+]?\d{1,3}([,' ]\d{3})+(\.\d*)?"),
-    ",": re.compile(r"[-+]?\d{1,3}([.' ]\d{3})+(,\d*)?"),
+    ".": re.compile(r"[-+]?[1-9]\d?\d?([,' ]\d{3})+(\.\d*)?"),
+    ",": re.compile(r"[-+]?[1-9]\d?\d?([.' ]\d{3})+(,\d*)?"),
 }
 _CLOCK = re.compile(r"(?:(\d{4})[-/](\d\d?)[-/](\d\d?)[T_ ]+)?(?:(\d\d?):)?(\d\d?):(\d\d?)(?:([.,:_])(\d+))?")
 
 
+@lru_cache(maxsize=4096)
 def plain(name: str) -> str:
     """`name` without the letter case, spaces and punctuation that differ from one saved copy to the next."""
     return re.sub(r"[^\w*]|_", "", unicodedata.normalize("NFKC", name).casefold())
@@ -30,7 +32,17 @@ def number(cell: str, decimal_mark: str = ".") -> float:
 
 
 def is_number(cell: str) -> bool:
-    return bool(re.fullmatch(r"\s*[-+−]?[\d.,]*\d[\d.,]*([eE][-+]?\d+)?\s*", cell))
+    return bool(re.fullmatch(r"[-+−]?[.,]?\d([\d.,']|\s(?=\d{3}))*([eE][-+]?\d+)?", cell.strip()))
+
+
+def decimal_mark(cells: Iterable[str], default: str) -> str:
+    """The mark that most of `cells` can only be using for decimals: "1,234" says nothing, and "0,234" does."""
+    votes = {".": 0, ",": 0}
+    for text in map(str.strip, filter(is_number, cells)):
+        mark = text[max(text.rfind("."), text.rfind(","))]
+        if mark in votes and not _GROUPED["," if mark == "." else "."].fullmatch(text):
+            votes[mark] += 1
+    return max((default, *votes), key=votes.__getitem__)
 
 
 def clock_seconds(cell: str) -> float:

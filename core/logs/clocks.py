@@ -10,6 +10,7 @@ from .limits import MAX_SILENCE_S
 # Seconds after which common clocks start again: 16 bits of milliseconds, 32 of microseconds, a day, 32 of milliseconds.
 _USUAL_WRAPS = (2**16 / 1e3, 2**32 / 1e6, 86400.0, 2**32 / 1e3)
 _JUMP_S = 2.0
+_OUT_OF_LINE_S = 0.5
 _STRAY_ROWS = 5
 _STRAY_AFTER_S = 10.0
 
@@ -56,8 +57,8 @@ def _out_of_line(stamps: Array) -> Array:
         return np.zeros(len(stamps), bool)
     padded = np.pad(stamps, _STRAY_ROWS, "edge")
     middle = np.median(np.lib.stride_tricks.sliding_window_view(padded, 2 * _STRAY_ROWS + 1), axis=1)
-    # Beside a wrap the middle is a few samples off, and beside a gap it may lie across the gap.
-    return np.abs(stamps - middle) > _JUMP_S
+    # Beside a wrap the middle is a few samples off.
+    return np.abs(stamps - middle) > max(_OUT_OF_LINE_S, 2 * _STRAY_ROWS * np.median(np.diff(stamps)))
 
 
 def _unwrapped(stamps: Array, wrap: float | None) -> Array:
@@ -90,7 +91,7 @@ def _repeats(time: Array, values: Array, rows: Array) -> Array:
 
 def _is_interleaved(rows: Array) -> bool:
     """Whether sorting by time has shuffled two long runs of rows into each other."""
-    return np.count_nonzero(np.diff(rows) < -10 * _STRAY_ROWS) > 2 * _STRAY_ROWS
+    return bool(np.count_nonzero(np.diff(rows) < -10 * _STRAY_ROWS) > 2 * _STRAY_ROWS)
 
 
 def _check_span(time: Array, sensor: str) -> None:
@@ -107,9 +108,10 @@ def _check_span(time: Array, sensor: str) -> None:
 
 def _pace(time: Array) -> tuple[int, float]:
     """A number of samples that spans a few seconds, and the usual seconds a sample over so many."""
-    stride = min(256, len(time) // 2)
+    stride = min(256, len(time) // 6)
     spans = time[stride:] - time[:-stride]
-    return stride, float(spans[spans <= 1.2 * np.median(spans)].mean() / stride)
+    low, high = np.quantile(spans, [0.25, 0.75])
+    return stride, float(spans[spans <= high + 1.5 * (high - low) + 1e-6].mean() / stride)
 
 
 def _arrived_in_bursts(time: Array) -> bool:

@@ -15,6 +15,7 @@ from .mvnx import is_mvnx, read_mvnx
 from .packet_logs import is_notification_log, read_notifications, read_packets
 from .phones import is_sensor_logger_json, read_sensor_logger_json
 from .raw_sensor import RawSensor
+from .site_names import site_of
 from .sources import LogFile
 from .table_formats import DOT, DOT_SDK, MT_MANAGER, ONE_FOLDER_A_SENSOR, SENSOR_LOGGER
 from .table_logs import read_table, sensor_id, start_time
@@ -75,14 +76,22 @@ def table_part(layout: Layout) -> LogPart:
     def read(rate: float | None, reporter: Reporter) -> list[RawSensor]:
         sensors = read_table(layout, device or file.path.stem, rate, reporter)
         for sensor in sensors if len(sensors) == 1 else ():
-            sensor.aliases, sensor.started = aliases, None if is_synced else started
+            sensor.id, sensor.aliases = device or sensor.id, aliases
+            sensor.started = None if is_synced else started
         return sensors
 
     part = partial(LogPart, file, name, read, device, started=started, own_time=layout.clock.unit == "s")
-    if name in ONE_FOLDER_A_SENSOR:
+    if _shares_a_folder(layout):
         return part(home=file.path.parent)
     trial = re.sub(re.escape(device or ""), "", file.path.stem, flags=re.IGNORECASE)
     return part(trial=trial, may_be_whole=layout.sensor_index is not None)
+
+
+def _shares_a_folder(layout: Layout) -> bool:
+    """Whether the table is one of a device's several, rather than a phone's whole export under a name of its own."""
+    is_whole = {"acceleration", "angular_velocity"} <= {columns.channel.quantity for columns in layout.measured}
+    is_renamed = is_whole and plain(layout.table.file.path.stem) not in ("inertial", "rawdata")
+    return layout.column_map.name in ONE_FOLDER_A_SENSOR and not is_renamed
 
 
 def _device(layout: Layout) -> tuple[str | None, list[str]]:
@@ -98,8 +107,12 @@ def _device(layout: Layout) -> tuple[str | None, list[str]]:
                 split(line, table.delimiter) for line in table.file.tail.decode(errors="replace").splitlines()[1:-1]
             )
             ids |= {sensor_id(row[index]) for row in last if index < len(row) - 1} - {""}
-        return (ids.pop() if len(ids) == 1 else None), []
-    if name in ONE_FOLDER_A_SENSOR:
+        if len(ids) != 1:
+            return None, []
+        # Sensors of one model may all go by its name, and be told apart only by their files'.
+        (own,) = ids
+        return (stem, [own]) if site_of(stem) and not site_of(own) else (own, [])
+    if _shares_a_folder(layout):
         return re.sub(r" \((USB|Serial|TCP|UDP|Bluetooth)\)$|\.zip$", "", table.file.path.parent.name, flags=re.I), []
     if name == MT_MANAGER.name:
         in_name = re.search(r"(?<![0-9A-Z])[0-9A-F]{8}$", stem, re.IGNORECASE)

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from ..body.sites import ALL_SITES
 from ..errors import InputError
+from ..reporting import Reporter
 from .cells import plain
 from .raw_sensor import RawSensor
 from .site_names import site_of
@@ -12,15 +13,15 @@ from .site_names import site_of
 UNUSED = "none"
 
 
-def place(sensors: Sequence[RawSensor], chosen: Mapping[str, str]) -> list[str | None]:
+def place(sensors: Sequence[RawSensor], chosen: Mapping[str, str], reporter: Reporter) -> list[str | None]:
     """Each sensor's site: the one `chosen` for its id, else the one that its names tell.
 
-    An id in `chosen` that the log lacks is passed over, so that one set of choices serves many logs.
+    An id in `chosen` that the log lacks is only noted, so that one set of choices serves many logs.
     """
-    given: dict[int, str | None] = {}
-    for name, site in chosen.items():
-        if (index := _called(name, sensors)) is not None:
-            given[index] = None if site == UNUSED else _known_site(site)
+    indices = {name: _called(name, sensors) for name in chosen}
+    given = {index: _known_site(chosen[name]) for name, index in indices.items() if index is not None}
+    if absent := [name for name, index in indices.items() if index is None]:
+        reporter.note(f"A site was given for {', '.join(absent)}, but no one sensor in this log is called so.")
     if twice := [site for site, count in Counter(given.values()).items() if site and count > 1]:
         raise InputError(f"Two sensors were given the site {twice[0]}. Give each its own.")
     told = [next(filter(None, map(site_of, [sensor.id, *sensor.aliases])), None) for sensor in sensors]
@@ -34,8 +35,8 @@ def place(sensors: Sequence[RawSensor], chosen: Mapping[str, str]) -> list[str |
     return [given.get(index, site if claims[site] == 1 else None) for index, site in enumerate(told)]
 
 
-def _known_site(site: str) -> str:
-    if not (known := site_of(site)):
+def _known_site(site: str) -> str | None:
+    if not (known := site_of(site)) and site != UNUSED:
         raise InputError(f"{site!r} is not a site. The sites are: {', '.join(ALL_SITES)}.")
     return known
 

@@ -74,7 +74,7 @@ def assemble(take: Sequence[LogPart], options: Options, reporter: Reporter) -> R
         raise InputError(f"The log lasts over {MAX_DURATION_S // 3600} hours. Check its time unit, or split the take.")
     for sensor in () if take[0].own_time else sensors:
         sensor.shift(-min(starts))
-    sites = place(sensors, options.sensors)
+    sites = place(sensors, options.sensors, reporter)
     return Recording(tuple(sensor.stream(site) for sensor, site in zip(sensors, sites, strict=True)), name)
 
 

@@ -144,8 +144,8 @@ PHYPHOX = ColumnMap(
 # have lost their letter case and punctuation, and have "|" between their cells.
 TABLE_FORMATS = (
     (RECORDING, r"\|sensor\|[^\n]*$"),
-    (MT_MANAGER, r"updaterate|mtmanager|\|(quatq0|mat11|utcnano)\||(?=.*\|packetcounter\|).*\|roll\|"),
-    (DOT, r"\|devicetag|(?=.*\|packetcounter\|).*\|(quatw|eulerx)\||(xsens|movella)technologies"),
+    (MT_MANAGER, r"updaterate|mtmanager|\|(quatq0|mat11|utcnano)\||^(?=.*\|packetcounter\|).*\|roll\|"),
+    (DOT, r"\|devicetag|^(?=.*\|packetcounter\|).*\|(quatw|eulerx)\||(xsens|movella)technologies"),
     (DOT_SDK, r"^(?!.*\|packetcounter\|).*\|sampletimefine\|"),
     (XIMU3, r"\|timestampus\|"),
     (WITMOTION, r"\|(accelerationxg|accxg|axg|chiptime)\|"),

@@ -54,6 +54,8 @@ def read_table(layout: Layout, default_id: str, rate: float | None, reporter: Re
     indices = sorted(index for index in wanted if index is not None)
     cells = dict(zip(indices, table.read(indices, parsers, reporter).T, strict=True))
 
+    _check_filled(layout, cells)
+
     groups = {default_id: np.arange(len(cells[indices[0]]))}
     if layout.sensor_index is not None:
         groups = dict(_rows_by_sensor(cells[layout.sensor_index], codes.ids, table, reporter))
@@ -79,6 +81,15 @@ def start_time(table: Table) -> float | None:
     with suppress(ValueError):
         return clock_seconds(table.setting("Start Time") or "")
     return None
+
+
+def _check_filled(layout: Layout, cells: dict[int, Array]) -> None:
+    """A quantity may be empty, but not one of its components, nor the column that names the sensors."""
+    empty = {index for index, values in cells.items() if len(values) and np.isnan(values).all()}
+    needed = [i for columns in layout.measured if not empty.issuperset(columns.indices) for i in columns.indices]
+    for index in empty.intersection([*needed, layout.sensor_index]):
+        name = layout.table.names[index]
+        raise InputError(f"{layout.table.file.name} has no values under {name!r}. Export it again with all columns.")
 
 
 def _rate(table: Table, given: float | None, reporter: Reporter) -> float:

@@ -8,13 +8,14 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
+from typing import Any
 
 import numpy as np
 
 from ..arrays import Array
 from ..errors import InputError
 from ..reporting import Reporter
-from .cells import is_number, number, plain
+from .cells import decimal_mark, is_number, number, plain
 from .limits import MAX_COLUMNS, MAX_HEADER_LINES
 from .sources import LogFile
 
@@ -112,8 +113,14 @@ class _Rows:
     """Collects blocks of rows: at numpy's speed where a block is regular, else one row at a time."""
 
     def __init__(self, table: Table, columns: Sequence[int], parsers: Mapping[int, Parser]) -> None:
-        self.table, self.columns, self.parsers = table, list(columns), dict(parsers)
-        self.decimal_mark = self._decimal_mark()
+        self.table, self.columns = table, list(columns)
+        self.parsers: dict[Any, Parser] = dict(parsers)
+        numeric = [column for column in columns if column not in parsers]
+        first_cells = {column: [row[column] for row in table.preview[:50] if column < len(row)] for column in numeric}
+        usual = decimal_mark([cell for cells in first_cells.values() for cell in cells], ".")
+        self.marks = {column: decimal_mark(cells, usual) for column, cells in first_cells.items()}
+        has_points = any("." in cell for cells in first_cells.values() for cell in cells)
+        self.commas_are_points = usual == "," != table.delimiter and not has_points
         self.blocks = [np.empty((0, len(columns)))]
         self.widths: Counter[int] = Counter()
         self.line = table.first_row
@@ -139,37 +146,35 @@ class _Rows:
             reporter.note(f"{name}: left out {self.damaged} damaged row(s): {self.first_damage}.")
         return rows
 
-    def _decimal_mark(self) -> str:
-        numeric = set(self.columns) - set(self.parsers)
-        cells = [row[column] for row in self.table.preview[:50] for column in numeric if column < len(row)]
-        marks = Counter(found[1] for cell in cells if (found := re.search(r"([.,])\d+(e[-+]?\d+)?\s*$", cell, re.I)))
-        return "," if marks[","] > marks["."] else "."
-
     def _regular(self, block: str) -> Array | None:
         delimiter = self.table.delimiter
         first = block.lstrip("\n").partition("\n")[0].split(delimiter)
         if len(first) < 2 or self._overflows(first):
             return None
-        if self.decimal_mark == ",":
-            if delimiter == "," or (not self.parsers and "." in block):
-                return None
+        if self.commas_are_points:
             block = block.replace(",", ".")
-        block = block if block.endswith("\n") else block + "\n"
-        if "\n" + delimiter * (len(first) - 1) in "\n" + block:
+        elif "," in self.marks.values():
             return None
-        for empty in (delimiter * 2, delimiter * 2, delimiter + "\n", "\n" + delimiter):
-            block = block.replace(empty, "nan".join(empty))
+        rows = self._parsed(block, len(first)) if all(first) else None
+        if rows is None and "\n" + delimiter * (len(first) - 1) not in "\n" + block:  # no row is wholly empty
+            block = f"\n{block}\n"
+            for empty in (delimiter * 2, delimiter * 2, delimiter + "\n", "\n" + delimiter):
+                block = block.replace(empty, "nan".join(empty))
+            rows = self._parsed(block, len(first))
+        return rows
+
+    def _parsed(self, block: str, width: int) -> Array | None:
         lines = list(filter(None, block.split("\n")))
-        if block.count(delimiter) != len(lines) * (len(first) - 1):
+        if block.count(self.table.delimiter) != len(lines) * (width - 1):
             return None
         try:
             rows = np.loadtxt(
-                lines, delimiter=delimiter, usecols=self.columns, converters=self.parsers or None,
+                lines, delimiter=self.table.delimiter, usecols=self.columns, converters=self.parsers or None,
                 comments=None, quotechar='"', ndmin=2, encoding=None,
             )  # fmt: skip
         except ValueError:
             return None
-        self.widths[len(first)] += len(rows)
+        self.widths[width] += len(rows)
         return rows if len(rows) == len(lines) else None
 
     def _irregular(self, lines: list[str]) -> Array:
@@ -177,9 +182,7 @@ class _Rows:
         self.widths.update(len(cells) for cells in split_lines if len(cells) > 1)
         # Some devices leave off the cells that they lack; a short row that has no peers has lost part of itself.
         rare = max(1, 0.002 * self.widths.total())
-        parsers = [
-            self.parsers.get(column, float if self.decimal_mark == "." else _comma_float) for column in self.columns
-        ]
+        parsers = [self.parsers.get(column) or _FLOAT_PARSERS[self.marks[column]] for column in self.columns]
         padding = [""] * len(self.table.names)
         cut_short = len(lines) - 1 if _ends_inside_a_number(lines) else -1
         rows = []
@@ -203,7 +206,7 @@ class _Rows:
         for column in self.columns:
             cell = cells[column]
             try:
-                row.append(self.parsers[column](cell) if column in self.parsers else number(cell, self.decimal_mark))
+                row.append(self.parsers[column](cell) if column in self.parsers else number(cell, self.marks[column]))
             except ValueError:
                 self._reject(index, cells, f"has {cell.strip()[:40]!r} under {self.table.names[column]!r}")
                 return []
@@ -223,6 +226,9 @@ def _comma_float(cell: str) -> float:
     if "." in cell:
         raise ValueError(cell)
     return float(cell.replace(",", "."))
+
+
+_FLOAT_PARSERS: dict[str, Parser] = {".": float, ",": _comma_float}
 
 
 def _ends_inside_a_number(lines: list[str]) -> bool:

@@ -57,3 +57,22 @@ def test_a_crashed_worker_says_why():
         worker.result()
     worker.close()
     assert not worker.folder.exists()
+
+
+def test_everything_in_the_sidebar_has_a_tooltip():
+    operators = [getattr(bpy.ops.pnp, name).get_rna_type() for name in dir(bpy.ops.pnp)]
+    groups = [cls.bl_rna for cls in bpy.types.PropertyGroup.__subclasses__() if "pnp_mocap" in cls.__module__]
+    properties = [prop for owner in operators + groups for prop in owner.properties if prop.is_runtime]
+    items = [item for prop in properties if prop.type == "ENUM" for item in prop.enum_items_static]
+    assert len(operators) > 10 and len(properties) > 40
+    assert [each.identifier for each in operators + properties + items if not each.description] == []
+
+
+def test_enabling_imports_no_heavy_library():
+    script = (
+        "import sys, addon_utils, installation; before = set(sys.modules);"
+        f"addon_utils.enable({PACKAGE!r}, default_set=True); assert {PACKAGE!r} in sys.modules;"
+        "print(*set(sys.modules) - before); installation.leave(0)"
+    )
+    started = subprocess.run([sys.executable, "-c", f"import bpy; {script}"], cwd=Path(__file__).parent, check=True, capture_output=True, text=True)
+    assert {"numpy", "scipy", "onnxruntime", "mujoco", "serial", "tqdm"}.isdisjoint(started.stdout.split())

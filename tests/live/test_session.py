@@ -100,6 +100,21 @@ def test_slimevr_acceleration_offsets_give_the_same_path_and_take(rehearse, walk
     assert np.nanmax(np.abs(np.subtract(forces, forces[0]))) < 0.02
 
 
+def test_slimevr_trackers_that_are_silent_in_the_still_pose_calibrate(rehearse, walk, converted):
+    frozen = [
+        replace(each, orientation=each.orientation[np.maximum(np.arange(len(each.time)), 180)]) for each in walk.streams
+    ]
+    rehearsal = rehearse(Recording(tuple(frozen)), "slimevr", "slimevr://")
+    assert sip_degrees(calibrated(rehearsal), converted) < 2
+
+
+def test_a_wrong_kind_of_device_is_pointed_out(rehearse, walk):
+    problems = rehearse(walk, "xsens", "witmotion:///dev/{}").until(1)["problems"]
+    assert [problem.startswith(site) and "baud" in problem for site, problem in zip(SITES, problems, strict=True)] == [
+        True
+    ] * 6
+
+
 def test_moving_extends_the_countdown(rehearse):
     log = synthesize_recording(stroll(4, still_s=0, wave_s=0))
     rehearsal = rehearse(log)
@@ -213,9 +228,9 @@ def test_once_paired_only_known_trackers_are_answered_and_a_reboot_keeps_the_sit
 def test_strays_and_noise_are_counted_and_stay_out_of_the_take(rehearse, walk, tmp_path):
     rehearsal = rehearse(walk)
     rehearsal.session.record(tmp_path / "take.csv")
-    before = rehearsal.until(1)
+    before = rehearsal.until(3)
     for data in (b"1,pelvis,1,0,0,0", b"1,intruder,1,0,0,0", b"\x00\xff noise"):
-        rehearsal.session.receive(Arrival(rehearsal.links[0], ("127.0.0.2", 5), data, 1.0), 1.0)
+        rehearsal.session.receive(Arrival(rehearsal.links[0], ("127.0.0.2", 5), data, 3.0), 3.0)
     status = rehearsal.session.status()
     rehearsal.session.stop_recording()
     assert (status["strays"], status["malformed"], status["take"]) == (2, 1, before["take"])

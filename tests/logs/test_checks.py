@@ -76,6 +76,19 @@ def test_a_clean_take_raises_no_alarm(profile, motion):
     assert found(synthesize_recording(motion, PROFILES[profile], seed=5, rate=100)) == []
 
 
+@pytest.mark.parametrize(
+    "flaw",
+    [
+        changed(orientation=lambda q: quaternions.normalize(q.round(2)), angular_velocity=lambda w: w.round(2)),
+        changed(orientation=lambda q: np.concatenate([q[:1].repeat(4, 0), q[:-4]])),
+        changed(acceleration=lambda a: a * 1.05 + 0.4, angular_velocity=lambda w: w * 1.04 + 0.05),
+    ],
+    ids=["two decimals", "late orientation", "bias"],
+)
+def test_a_cheap_sensors_flaws_are_not_faults(flaw, recording, edit):
+    assert found(edit(recording, flaw)) == []
+
+
 @pytest.mark.parametrize(("fault", "plant"), CERTAIN)
 def test_what_is_certain_is_corrected_and_reported(fault, plant, recording, edit, heard):
     assert found(edit(recording, plant)) == [(site, fault, CORRECTED) for site in SITES]
@@ -142,6 +155,14 @@ def test_a_short_freeze_becomes_a_gap(recording, edit, heard):
     sensors = align(check_recording(edit(recording, held(270, 330), "left_lower_leg"), Options(), heard))
     assert np.flatnonzero(np.isnan(sensors.orientation[:, 2, 0])).tolist() == list(range(271, 330))
     assert "left_lower_leg is frozen" in heard[0]
+
+
+def test_a_resting_limb_whose_gyroscope_reads_zero_is_not_frozen(recording, edit):
+    def resting(stream):
+        still = held(240, None)(stream)
+        return replace(still, acceleration=still.acceleration + np.random.default_rng(0).normal(0, 0.02, (571, 3)))
+
+    assert "frozen" not in [fault for _, fault, _ in found(edit(recording, resting, "left_lower_leg"))]
 
 
 def test_only_the_head_sensor_may_be_missing(recording, edit):

@@ -156,6 +156,22 @@ def test_a_folder_of_logs_is_told_from_a_log_of_many_files(writers, brief, tmp_p
     assert find_logs(tmp_path) == sorted([*expected, tmp_path / "broken.csv"])
 
 
+def test_files_that_differ_only_by_name_are_different_sensors(writers, brief, tmp_path):
+    for file in writers["witmotion_pc"](brief, tmp_path / "wit").iterdir():
+        file.write_text(file.read_text("utf-8").replace(file.stem, "WT901BLE68"), "utf-8")
+    (tmp_path / "phones").mkdir()
+    columns = [
+        f"{name} {axis} ({unit})"
+        for name, unit in (("Acceleration", "m/s^2"), ("Gyroscope", "rad/s"))
+        for axis in "xyz"
+    ]
+    for s in brief.streams:
+        rows = np.column_stack([s.time, s.acceleration, s.angular_velocity])
+        np.savetxt(tmp_path / "phones" / f"{s.site}.csv", rows, delimiter=",", header=",".join(["Time (s)", *columns]))
+    for name in ("wit", "phones"):
+        assert {stream.site for stream in read_recording(tmp_path / name).streams} == set(SITES)
+
+
 def test_trials_in_one_folder_are_kept_apart(writers, brief, recording, tmp_path):
     (tmp_path / "all").mkdir()
     for trial, take in (("001", brief), ("002", recording)):

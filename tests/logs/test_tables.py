@@ -33,6 +33,9 @@ RESAVED = {
     "quoted decimal commas": lambda text: each_row(
         text, lambda row: f'"{with_delimiter(row, "|")}"'.replace(".", ",").replace("|", '","')
     ),
+    "grouped digits": lambda text: re.sub(
+        r"(?<=;)[1-9]\d{3,}(?=;-?\d,)", lambda n: f"{int(n[0]):_}".replace("_", "."), RESAVED["decimal commas"](text)
+    ),
     "byte-order mark": lambda text: "\ufeff" + text,
     "upper case": str.upper,
     "title rows": lambda text: "Session 3, left handed\nRecorded on:,2026-01-05\n\n" + text,
@@ -127,6 +130,7 @@ def test_a_damaged_row_is_left_out_and_named(damage, writers, brief, tmp_path, h
         (lambda text: text.replace(".", ","), "line 2 has too many cells"),
         (lambda text: re.sub(r"(\d)\n", r"\1 uT\n", text), "line 2 has '.* uT' under 'mz'"),
         (lambda text: text.replace("gy,", "other,"), "lacks the column 'gy'"),
+        (lambda text: re.sub(r"[-.\de]+\n", "\n", text), "no values under 'mz'"),
         (lambda text: text.replace("mx,my,mz", "ax,ay,az"), "two columns called 'ax'"),
         (lambda text: text.replace("time,", "when,"), "needs a 'time' column"),
         (lambda text: HEADER, "no samples"),
