@@ -18,7 +18,13 @@ from pnp_mocap.core.options import Options
 from pnp_mocap.core.solvers.dispatch import solve
 from pnp_mocap.core.synthesis.placement import sensor_paths, site_offsets
 from pnp_mocap.core.synthesis.profiles import PROFILES
-from pnp_mocap.core.synthesis.take import MOUNTING_ERROR, WORLD_ERROR, miscalibrated, perfectly_calibrated, synthesize_take
+from pnp_mocap.core.synthesis.take import (
+    MOUNTING_ERROR,
+    WORLD_ERROR,
+    miscalibrated,
+    perfectly_calibrated,
+    synthesize_take,
+)
 
 SYNTHESIS_CLIPS = 32
 

@@ -105,7 +105,9 @@ class Motion:
             if name in file
         }
         shape = (len(rotations), 3)
-        translation = file.numbers("translation", shape) if needs_translation or "translation" in file else np.zeros(shape)
+        translation = (
+            file.numbers("translation", shape) if needs_translation or "translation" in file else np.zeros(shape)
+        )
         return cls(fps, quaternions.normalize(rotations), translation, offsets, **channels)
 
     def _channels(self) -> dict[str, Array]:

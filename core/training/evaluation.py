@@ -63,5 +63,7 @@ def _takes(file: Path, simulation: Simulation) -> Iterator[tuple[str, Calibrated
         yield name, CalibratedTake.load(file.with_name(name + _SENSORS)), Truth.load(file)
     elif (motion := Motion.load(file).resampled(FPS)).duration >= _MIN_MOTION_S:
         seed = simulation.seed + zlib.crc32(name.encode())
-        take = synthesize_take(motion, PROFILES[simulation.profile], seed, calibration_error=simulation.calibration_error)
+        take = synthesize_take(
+            motion, PROFILES[simulation.profile], seed, calibration_error=simulation.calibration_error
+        )
         yield name, take, Truth(motion, np.ones(len(motion), bool))

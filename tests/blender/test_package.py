@@ -74,5 +74,11 @@ def test_enabling_imports_no_heavy_library():
         f"addon_utils.enable({PACKAGE!r}, default_set=True); assert {PACKAGE!r} in sys.modules;"
         "print(*set(sys.modules) - before); installation.leave(0)"
     )
-    started = subprocess.run([sys.executable, "-c", f"import bpy; {script}"], cwd=Path(__file__).parent, check=True, capture_output=True, text=True)
+    started = subprocess.run(
+        [sys.executable, "-c", f"import bpy; {script}"],
+        cwd=Path(__file__).parent,
+        check=True,
+        capture_output=True,
+        text=True,
+    )
     assert {"numpy", "scipy", "onnxruntime", "mujoco", "serial", "tqdm"}.isdisjoint(started.stdout.split())

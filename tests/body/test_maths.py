@@ -60,7 +60,9 @@ def test_legs_reach_their_targets_with_knees_bent_forwards(rng):
     world, places = motion.world()
     ankles = places[:, ANKLES] + rng.uniform((-0.1, -0.1, 0.1), (0.1, 0.1, 0.4), (len(motion), 2, 3))
     rotations = reach_ankles(motion, ankles, world[:, ANKLES])
-    assert np.allclose(forward_kinematics(rotations, motion.offsets)[1][:, ANKLES], ankles - motion.translation[:, None])
+    assert np.allclose(
+        forward_kinematics(rotations, motion.offsets)[1][:, ANKLES], ankles - motion.translation[:, None]
+    )
     assert (quaternions.to_rotvec(rotations[:, KNEES])[..., 0] > 0).all()
 
 

@@ -38,7 +38,9 @@ def stairs(rise, steps=4):
     ankles = np.stack([np.tile([0.09, -0.09], (len(time), 1)), -0.3 * climbed, rise * climbed + 0.07], -1)
     pelvis = np.stack([0 * time, ankles[..., 1].mean(1), ankles[..., 2].min(1) + STANDING - 0.13], -1)
     motion = Motion(60, np.tile(n_pose(), (len(time), 1, 1)), pelvis - (0, 0, min(0, steps * rise)), OFFSETS)
-    return replace(motion, rotations=reach_ankles(replace(motion, translation=pelvis), ankles, motion.rotations[:, ANKLES]))
+    return replace(
+        motion, rotations=reach_ankles(replace(motion, translation=pelvis), ankles, motion.rotations[:, ANKLES])
+    )
 
 
 both_passes = pytest.mark.parametrize("ground", [live, ground_estimate])

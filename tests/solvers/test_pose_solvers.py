@@ -132,7 +132,9 @@ def test_staying_put_neither_creeps_nor_collapses(options, seat_drop):
     standing = stroll(0, still_s=120, wave_s=0)
     world, places = standing.world()
     sat = ease((np.arange(len(standing)) / 60 - 3) / 1.5)
-    moved = Motion(60, standing.rotations, standing.translation + np.outer(sat, (0, 1, -1)) * seat_drop, standing.offsets)
+    moved = Motion(
+        60, standing.rotations, standing.translation + np.outer(sat, (0, 1, -1)) * seat_drop, standing.offsets
+    )
     truth = replace(moved, rotations=reach_ankles(moved, places[:, ANKLES], world[:, ANKLES]))
     path = solve(synthesize_take(truth, calibration_error=0.5), options).translation[600:]
     assert np.ptp(path[:, :2], axis=0).max() < 0.1

@@ -80,7 +80,11 @@ def test_the_decoder_gives_back_the_pose_that_its_axes_describe():
 
 def test_other_performers_keep_their_feet_planted():
     walk = stroll()
-    arrays = (walk.rotations[:, None].repeat(8, 1), walk.translation[:, None].repeat(8, 1), walk.offsets[None].repeat(8, 0))
+    arrays = (
+        walk.rotations[:, None].repeat(8, 1),
+        walk.translation[:, None].repeat(8, 1),
+        walk.offsets[None].repeat(8, 0),
+    )
     rotations, positions, _ = on_other_performers(*arrays, np.random.default_rng(0))
     assert np.degrees(quaternions.angle_between(rotations, walk.world()[0][:, None])).mean() > 3
     assert quaternions.length(np.diff(positions[..., FOOT_POINTS, :], axis=0)).min(-1).mean() * 60 < 0.03
