@@ -11,7 +11,6 @@ from functools import partial
 
 import numpy as np
 import torch
-
 from pnp_mocap.core.body.choreography import stroll
 from pnp_mocap.core.body.sites import SITES
 from pnp_mocap.core.options import Options

@@ -2,14 +2,13 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.spatial.transform import Rotation
-
 from pnp_mocap.core import quaternions
 from pnp_mocap.core.body.choreography import stroll
 from pnp_mocap.core.body.legs import ANKLES, KNEES, reach_ankles
 from pnp_mocap.core.body.masses import MASS_SHARES
 from pnp_mocap.core.body.skeleton import JOINT, forward_kinematics, local_rotations, n_pose, rest_offsets, stature
 from pnp_mocap.core.curves import CurveFit
+from scipy.spatial.transform import Rotation
 
 generators = st.integers(0, 2**32).map(np.random.default_rng)
 

@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-
 from pnp_mocap.core import quaternions
 from pnp_mocap.core.body.choreography import stroll
 from pnp_mocap.core.body.motion import Motion

@@ -2,8 +2,6 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.spatial.transform import Rotation
-
 from pnp_mocap.core import quaternions
 from pnp_mocap.core.body.choreography import stroll
 from pnp_mocap.core.body.masses import body_mass
@@ -15,6 +13,7 @@ from pnp_mocap.core.physics.estimate import Estimate
 from pnp_mocap.core.physics.fictitious import fictitious_acceleration
 from pnp_mocap.core.physics.optimizer import PhysicsOptimizer
 from pnp_mocap.core.physics.rigid_body import DEGREES_OF_FREEDOM, TURNING_JOINTS, RigidBody
+from scipy.spatial.transform import Rotation
 
 generators = st.integers(0, 2**32).map(np.random.default_rng)
 

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-
 from pnp_mocap.core import quaternions
 from pnp_mocap.core.body.choreography import ease, stroll
 from pnp_mocap.core.body.legs import ANKLES, reach_ankles

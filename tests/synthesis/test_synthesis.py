@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 import scipy.io
 import vqf
-
 from pnp_mocap.core import quaternions
 from pnp_mocap.core.body.choreography import stroll
 from pnp_mocap.core.body.sites import SITE_JOINT, SITES

@@ -5,14 +5,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
-from scipy.spatial.transform import Rotation
-
 from pnp_mocap.core import quaternions
 from pnp_mocap.core.body.choreography import stroll
 from pnp_mocap.core.body.skeleton import JOINT
 from pnp_mocap.core.cli import main
 from pnp_mocap.core.synthesis.take import synthesize_take
 from pnp_mocap.core.training.metrics import Truth, score
+from scipy.spatial.transform import Rotation
 
 WALK = stroll(turn_rate=0)
 TRUTH = Truth(WALK, np.ones(len(WALK), bool))

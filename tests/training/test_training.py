@@ -4,7 +4,6 @@ import numpy as np
 import onnx
 import pytest
 import torch
-
 from pnp_mocap.core import quaternions
 from pnp_mocap.core.body.choreography import stroll
 from pnp_mocap.core.body.skeleton import FOOT_POINTS, forward_kinematics
