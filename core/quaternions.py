@@ -81,6 +81,13 @@ def to_matrix(q: Array) -> Array:
     ).reshape(*q.shape[:-1], 3, 3)
 
 
+def matrix_of_products() -> Array:
+    """(16, 9) from the products of a quaternion's components to its rotation matrix, which is linear in them."""
+    samples = normalize(np.random.default_rng(0).standard_normal((64, 4)))
+    products = (samples[:, :, None] * samples[:, None]).reshape(-1, 16)
+    return np.linalg.lstsq(products, to_matrix(samples).reshape(-1, 9), rcond=None)[0].round()
+
+
 def from_matrix(matrix: Array) -> Array:
     """From (..., 3, 3) rotation matrices."""
     (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = np.moveaxis(matrix, (-2, -1), (0, 1))

@@ -12,7 +12,7 @@ from ..errors import InputError
 from ..files import ArrayFile, write_arrays
 from ..limits import MAX_DURATION_S, MAX_FPS
 from .sites import ALL_SITES
-from .skeleton import FOOT_POINTS, JOINT, JOINTS, check_height, forward_kinematics, stature
+from .skeleton import FOOT_POINTS, JOINT, JOINTS, OPPOSITE, check_height, forward_kinematics, stature
 
 # The joints through which the ground or a seat can push on the body.
 SUPPORT_POINTS = FOOT_POINTS + [
@@ -112,6 +112,16 @@ class Motion:
 
     def _channels(self) -> dict[str, Array]:
         return {name: getattr(self, name) for name in _CHANNEL_SHAPES if getattr(self, name) is not None}
+
+
+def mirrored(motion: Motion) -> Motion:
+    """With left and right exchanged."""
+    return Motion(
+        motion.fps,
+        motion.rotations[:, OPPOSITE] * np.array([1, 1, -1, -1], np.float32),
+        motion.translation * (-1, 1, 1),
+        motion.offsets[OPPOSITE] * (-1, 1, 1),
+    )
 
 
 def check_timing(path: Path, fps: float, frames: int) -> None:

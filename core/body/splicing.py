@@ -33,7 +33,7 @@ def blend(first: Array, second: Array, weight: Array) -> Array:
 
 
 def spliced(motions: Sequence[Motion], overlap: int) -> Motion:
-    """One motion, in which each goes on from the place and heading of the one before, fading in over `overlap` frames."""
+    """One motion, in which each fades in over `overlap` frames, from the place and heading of the one before."""
     weight = ease(np.linspace(0, 1, overlap))
     rotations, translation = motions[0].rotations, motions[0].translation
     for motion in motions[1:]:

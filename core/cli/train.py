@@ -15,7 +15,13 @@ _NOTE_EVERY_S = 60
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("folders", nargs="+", type=Path, metavar="FOLDER", help="motion files (.npz), at any depth")
+    parser.add_argument(
+        "folders",
+        nargs="+",
+        type=Path,
+        metavar="FOLDER",
+        help="motion, BVH and AMASS files and dense recordings, at any depth",
+    )
     parser.add_argument(
         "-o", "--output", type=Path, required=True, metavar="MODEL.onnx", help="the same command resumes a stopped run"
     )
@@ -25,6 +31,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--learning-rate", type=float, help="the peak (default: 0.002, or 0.0005 with --fine-tune)")
     parser.add_argument("--weight-decay", type=float, default=0.1, help="default: 0.1")
     parser.add_argument("--threads", type=positive_integer, help="processor threads (default: all)")
+    parser.add_argument(
+        "--naive-synthesis", action="store_true", help="an ablation: perfect, finite-difference sensors"
+    )
     start = parser.add_mutually_exclusive_group()
     start.add_argument(
         "--fine-tune", nargs="?", const="", metavar="MODEL.onnx", help="start from this model, or from the shipped one"
@@ -37,7 +46,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     import torch
 
-    from ..training.corpus import load_corpus
+    from ..importing.motions import read_motions
+    from ..training.corpus import Corpus
     from ..training.tasks import new_task, stored_task
     from ..training.trainer import Schedule, Trainer, checkpoint_path
 
@@ -55,8 +65,9 @@ def run(args: Namespace) -> int:
         task = stored_task(args.solver, Path(args.fine_tune or shipped_path(args.solver)))
 
     with TerminalReporter() as reporter:
-        schedule = Schedule(args.steps, rate, args.weight_decay, args.seed)
-        trainer = Trainer(task, load_corpus(args.folders, reporter), schedule, args.output)
+        schedule = Schedule(args.steps, rate, args.weight_decay, args.seed, args.naive_synthesis)
+        corpus = Corpus(motion for _, motion in read_motions(args.folders, reporter))
+        trainer = Trainer(task, corpus, schedule, args.output)
         noted, losses = time.monotonic(), []
         for loss in trainer.run():
             losses.append(loss)

@@ -16,6 +16,7 @@ from ..body.skeleton import FPS
 
 STRIDE = 3
 PELVIS = SITES.index("pelvis")
+SPIN_VECTORS = slice(1, 3)  # of the kinds in Inputs.vectors
 ACCELERATION_UNIT = 8.0  # m/s²
 _SPIN_UNIT, _SPIN_RATE_UNIT = 3.0, 30.0  # rad/s, rad/s²
 _SATURATION = 100.0
@@ -101,7 +102,7 @@ class SignalConditioner:
         )
 
     def _bridge(self, orientation: Array, signals: Array, flags: Array) -> Array:
-        """Fill the gaps of (2, T, ..., 6, 3) `signals` and clear their `flags`, in place; return a gapless orientation."""
+        """Fill the gaps of (2, T, ..., 6, 3) `signals` and clear their `flags`, in place. Returns the orientation."""
         acceleration, spin = signals
         silent = np.isnan(orientation.sum(-1))
         no_acceleration = silent | np.isnan(acceleration.sum(-1))

@@ -43,6 +43,6 @@ def planted(stillness: Array) -> Array:
 
 
 def leading_contact(stillness: Array) -> Array:
-    """Shares along the last axis that go mostly to the stillest point. Holding all would stop the pose from changing."""
+    """Shares along the last axis that go mostly to the stillest point. Holding all would freeze the pose."""
     sharpened = stillness**_SHARPNESS + 1e-12
     return sharpened / sharpened.sum(-1, keepdims=True)

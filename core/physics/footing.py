@@ -28,7 +28,7 @@ def blocks(frames: int) -> Iterator[slice]:
 
 
 def plant(motion: Motion, stillness: Array, levels: Array) -> Motion:
-    """Bend the legs so that FOOT_POINTS with a high (T, 4) `stillness` stay put, on or over the (T,) ground `levels`."""
+    """Bend the legs so that FOOT_POINTS of high (T, 4) `stillness` stay put, on or over the (T,) ground `levels`."""
     feet = _positions(motion, FOOT_POINTS)
     soles = feet[..., 2] - sole_heights(motion.offsets)
     shifts = [_foot_shift(feet[:, side::2], soles[:, side::2].min(1), stillness[:, side::2], levels) for side in (0, 1)]
@@ -39,7 +39,7 @@ def plant(motion: Motion, stillness: Array, levels: Array) -> Motion:
         part = motion[block]
         bent = reach_ankles(part, ankles[block], part.world()[0][:, ANKLES])[:, _LEGS]
         bends[block] = quaternions.to_rotvec(quaternions.multiply(quaternions.inverse(part.rotations[:, _LEGS]), bent))
-    # A nearly straight knee snaps for a millimetre of reach. Smooth that away, and move the body by what is then missed.
+    # A nearly straight knee snaps for a millimetre of reach. Smooth that away, and move the body by what is missed.
     bends = gaussian_filter1d(bends, _KNEE_SMOOTHING_FRAMES, axis=0, mode="nearest")
     rotations = motion.rotations.copy()
     rotations[:, _LEGS] = quaternions.multiply(rotations[:, _LEGS], quaternions.from_rotvec(bends))
@@ -59,7 +59,7 @@ def keep_above(motion: Motion, levels: Array) -> Motion:
 
 
 def _foot_shift(points: Array, sole: Array, stillness: Array, levels: Array) -> Array:
-    """(T, 3) the least smooth move of one foot's (T, 2, 3) ankle and toe; `sole` (T,) is the height of its underside."""
+    """(T, 3) the smallest smooth move of a foot's (T, 2, 3) ankle and toe; `sole` (T,) is its underside's height."""
     strictness, slide = _sliding(points, stillness)
 
     def held(columns: slice) -> CurveFit:

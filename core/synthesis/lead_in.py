@@ -13,7 +13,7 @@ _RUN_UP_S = 0.1
 
 
 def with_lead_in(motion: Motion, pose: str = "n-pose") -> tuple[Motion, float]:
-    """The motion at 60 Hz and unchanged, after a still pose, a few steps and a blend; and the seconds that those add."""
+    """The motion at 60 Hz and unchanged, after a still pose, a few steps and a blend; and the seconds they add."""
     motion = motion.resampled(FPS)
     steps = stroll(3.5, wave_s=0, pose=pose, turn_rate=0, height=stature(motion.offsets))
     steps = turned(steps, facing(motion.rotations[0, 0]))

@@ -17,8 +17,8 @@ from .profiles import PROFILES, HardwareProfile
 from .randomness import normal
 
 # Standard deviations about each axis that add up to a typical still-pose calibration's error, about 8 degrees.
-_MOUNTING_ERROR = np.float32(np.radians(4.5))
-_WORLD_ERROR = np.radians([0.6, 0.6, 4.5]).astype(np.float32)
+MOUNTING_ERROR = np.radians([4.5, 4.5, 4.5])
+WORLD_ERROR = np.radians([0.6, 0.6, 4.5])
 _GRAVITY = GRAVITY.astype(np.float32)
 
 
@@ -43,12 +43,14 @@ def perfectly_calibrated(paths: SensorPaths, profile: HardwareProfile, rng: np.r
     )
 
 
-def miscalibrated(signals: BoneSignals, level: Array | float, rng: np.random.Generator) -> BoneSignals:
-    """With random turns of each sensor's mounting and world. `level` 1 is typical; it broadcasts to (..., S, 1)."""
+def miscalibrated(
+    signals: BoneSignals, mounting_error: Array, world_error: Array, rng: np.random.Generator
+) -> BoneSignals:
+    """With random turns of each sensor's mounting and world, whose standard deviations broadcast to (..., S, 3)."""
     shape = signals.acceleration.shape[1:]
     mounting, world = (
-        quaternions.from_rotvec((level * error * normal(rng, shape)).astype(np.float32))
-        for error in (_MOUNTING_ERROR, _WORLD_ERROR)
+        quaternions.from_rotvec((error * normal(rng, shape)).astype(np.float32))
+        for error in (mounting_error, world_error)
     )
     return BoneSignals(
         quaternions.multiply(world, quaternions.multiply(signals.orientation, mounting)),
@@ -69,7 +71,8 @@ def synthesize_take(
     rng = np.random.default_rng(seed)
     places = site_offsets(motion.offsets, sites) if places is None else places
     paths = sensor_paths(*motion.resampled(FPS).world(), sites, places, rng)
-    signals = miscalibrated(perfectly_calibrated(paths, profile, rng), calibration_error, rng)
+    errors = (calibration_error * MOUNTING_ERROR, calibration_error * WORLD_ERROR)
+    signals = miscalibrated(perfectly_calibrated(paths, profile, rng), errors[0], errors[1], rng)
     arrays = (signals.orientation, signals.acceleration, signals.angular_velocity)
     orientation, acceleration, angular_velocity = (array.astype(float) for array in arrays)
     return CalibratedTake(FPS, tuple(sites), orientation, acceleration, angular_velocity, stature(motion.offsets))

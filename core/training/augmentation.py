@@ -7,17 +7,17 @@ import numpy as np
 from .. import quaternions
 from ..arrays import Array
 from ..body.choreography import ease
-from ..body.motion import Motion
+from ..body.motion import Motion, mirrored
 from ..body.skeleton import FOOT_POINTS, FPS, JOINT, JOINTS, OPPOSITE, forward_kinematics, rest_offsets
 from ..body.splicing import blend, spliced
 from ..synthesis.randomness import normal, random_walk
 from .corpus import MIN_CLIP_S, Clip, Corpus
+from .posing import ARMS, HEAD, posing
 
 _OVERLAP = 30
 _SPEED_SPREAD = 0.11
+_POSING_CHANCE, _UNUSUAL_CHANCE, _BACKWARDS_CHANCE, _SLOW_CHANCE = 0.15, 0.6, 0.08, 0.08
 _HOLD_CHANCE, _HOLD_S, _HOLD_BELOW_M_S = 0.2, (1.0, 12.0), 0.25
-_ARMS = [[JOINT[f"{side}_{name}"] for name in ("collar", "shoulder", "elbow", "wrist")] for side in ("left", "right")]
-_HEAD = [JOINT["neck"], JOINT["head"]]
 # Degrees about x, y and z by which one performer's habits differ from another's.
 _QUIRKS = {
     "pelvis": (4, 1, 1),
@@ -32,14 +32,16 @@ _QUIRKS = {
 }
 _QUIRK_SIGMA = np.radians([_QUIRKS.get(name.split("_")[-1], (0, 0, 0)) for name in JOINTS], dtype=np.float32)
 _ON_PELVIS = [JOINT[name] for name in ("left_hip", "right_hip", "spine1")]
-_MIRROR = np.array([1, 1, -1, -1], np.float32)
+_MIRROR = np.array([1, -1, -1], np.float32)
 
 
 def performance(corpus: Corpus, frames: int, rng: np.random.Generator) -> Motion:
-    """Clips played one after another, at times with the arms or the head of other clips."""
+    """Clips played one after another, at times with the arms or the head of other clips; or held poses."""
+    if rng.random() < _POSING_CHANCE:
+        return posing(corpus, frames, rng)
     motion = _medley(corpus, frames, rng)
-    borrowed = [joint for arm in _ARMS if rng.random() < 0.75 for joint in arm] if rng.random() < 0.3 else []
-    borrowed += _HEAD if rng.random() < 0.25 else []
+    borrowed = [joint for arm in ARMS if rng.random() < 0.75 for joint in arm] if rng.random() < 0.3 else []
+    borrowed += HEAD if rng.random() < 0.25 else []
     if borrowed:
         other = _medley(corpus, frames, rng).rotations[:, borrowed]
         share = np.full(frames, min(1, rng.uniform(0.4, 2)))
@@ -72,29 +74,22 @@ def on_other_performers(
     return world, places + (translation - start + shift).astype(np.float32)[..., None, :], offsets
 
 
-def mirrored(motion: Motion) -> Motion:
-    return Motion(
-        motion.fps,
-        motion.rotations[:, OPPOSITE] * _MIRROR,
-        motion.translation * (-1, 1, 1),
-        motion.offsets[OPPOSITE] * (-1, 1, 1),
-    )
-
-
 def _medley(corpus: Corpus, frames: int, rng: np.random.Generator) -> Motion:
     pieces: list[Motion] = []
     while (missing := frames - sum(len(piece) - _OVERLAP for piece in pieces)) > 0:
-        clip = corpus.pick(rng)
-        piece = clip.at(_warped_times(clip, missing + 2 * _OVERLAP, rng))
+        clip, middle = corpus.pick_unusual(rng) if rng.random() < _UNUSUAL_CHANCE else corpus.pick(rng)
+        times = _warped_times(clip, middle, missing + 2 * _OVERLAP, rng)
+        piece = clip.at(times[::-1] if rng.random() < _BACKWARDS_CHANCE else times)
         pieces.append(mirrored(piece) if rng.random() < 0.5 else piece)
     motion = spliced(pieces, _OVERLAP)[:frames]
     return replace(motion, rotations=motion.rotations.astype(np.float32))
 
 
-def _warped_times(clip: Clip, frames: int, rng: np.random.Generator) -> Array:
-    """Up to `frames` moments of the clip, at another speed, and sometimes pausing where the body is not travelling."""
+def _warped_times(clip: Clip, middle: float, frames: int, rng: np.random.Generator) -> Array:
+    """Up to `frames` times around `middle`, at another speed, sometimes pausing where the body is not travelling."""
     speed = np.full(frames, np.exp(_SPEED_SPREAD * np.clip(rng.standard_normal(), -2.5, 2.5)))
-    start = np.clip(rng.uniform(-frames / FPS / 2, clip.duration - frames / FPS / 2), 0, clip.duration - MIN_CLIP_S)
+    speed *= rng.uniform(0.45, 0.8) if rng.random() < _SLOW_CHANCE else 1
+    start = np.clip(middle - rng.random() * speed[0] * frames / FPS, 0, clip.duration - MIN_CLIP_S)
     if rng.random() < _HOLD_CHANCE:
         time = np.arange(frames) / FPS
         pause, length = rng.uniform(-1, min(time[-1], clip.duration - start) - 1), rng.uniform(*_HOLD_S)
@@ -108,7 +103,7 @@ def _warped_times(clip: Clip, frames: int, rng: np.random.Generator) -> Array:
 def _with_quirks(rotations: Array, rng: np.random.Generator) -> Array:
     shape = (*rotations.shape[:-1], 3)
     habit = normal(rng, shape[1:])
-    habit = 0.8 * (habit + habit[:, OPPOSITE] * _MIRROR[1:]) / 2**0.5 + 0.5 * normal(rng, shape[1:])
+    habit = 0.8 * (habit + habit[:, OPPOSITE] * _MIRROR) / 2**0.5 + 0.5 * normal(rng, shape[1:])
     strength = rng.uniform(0, 1.4, (shape[1], 1, 1)).astype(np.float32)
     fidgeting = rng.uniform(-0.2, 0.5, (shape[1], 1, 1)).clip(0).astype(np.float32)
     turn = quaternions.from_rotvec(_QUIRK_SIGMA * strength * (habit + fidgeting * random_walk(rng, shape, FPS, 0.3)))

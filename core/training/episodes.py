@@ -6,11 +6,13 @@ from functools import lru_cache
 import numpy as np
 
 from ..arrays import Array
-from ..body.sites import SITES
+from ..body.sites import SITE_JOINT, SITES
 from ..body.skeleton import FPS
+from ..networks.leaves import sensor_positions
+from ..networks.signals import measured_spin
 from ..synthesis.placement import sensor_paths, site_offsets
 from ..synthesis.profiles import PROFILES
-from ..synthesis.take import BoneSignals, miscalibrated, perfectly_calibrated
+from ..synthesis.take import MOUNTING_ERROR, WORLD_ERROR, BoneSignals, miscalibrated, perfectly_calibrated
 from .augmentation import on_other_performers, performance
 from .corpus import Corpus
 
@@ -18,6 +20,13 @@ EPISODE_FRAMES = 15 * FPS
 GROUP_SIZE = 32
 _PROFILE_SHARES = {"xsens": 0.5, "consumer": 0.15, "disturbed": 0.1, "six-axis": 0.15, "six-axis-no-gyro": 0.1}
 _PLACEMENT_SPREAD_M = 0.018
+# Some people wear a limb's sensor elsewhere along it: metres from its place, at most, towards the elbow or the ankle.
+_MOVED_CHANCE = 0.12
+_MOVED_M = np.array([(-0.11, 0, 0), (0.11, 0, 0), (0, 0, -0.26), (0, 0, -0.26), (0, 0, 0), (0, 0, 0)])
+# Few hold the calibration pose exactly. Above all, their palms face elsewhere.
+_SLOPPY_POSE_CHANCE = 0.25
+_SLOPPY_POSE_ERROR = np.radians([(20, 6, 9), (20, 6, 9), (4, 2, 7), (4, 2, 7), (7, 2, 4), (5, 1, 3)])
+_DRIFTED_CHANCE, _DRIFTED_ERROR = 0.08, np.radians([0, 0, 14])
 # Making a group costs more than a step on it, so each is drawn about six times while it is among the newest.
 _REUSE, _KEPT_GROUPS, _FIRST_GROUPS = 6, 48, 8
 
@@ -34,11 +43,13 @@ class Episodes:
     """(N, 22, 3)."""
     signals: BoneSignals
     """(T, N, 6, ...) perfectly calibrated: see `as_worn`."""
+    naive: bool = False
+    """For an ablation: the sensors are flawless, and stay so."""
 
 
 class EpisodeSupply:
-    def __init__(self, corpus: Corpus, seed: int) -> None:
-        self._corpus, self._seed = corpus, seed
+    def __init__(self, corpus: Corpus, seed: int, naive: bool = False) -> None:
+        self._corpus, self._seed, self._naive = corpus, seed, naive
         self._group = lru_cache(_KEPT_GROUPS + _FIRST_GROUPS)(self._make_group)
 
     def draw(self, index: int) -> Episodes:
@@ -57,7 +68,10 @@ class EpisodeSupply:
             np.stack([motion.offsets for motion in motions]),
             rng,
         )
+        if self._naive:
+            return Episodes(rotations, positions, offsets, _finite_differences(rotations, positions, offsets), True)
         places = site_offsets(offsets, SITES) + rng.normal(0, _PLACEMENT_SPREAD_M, (GROUP_SIZE, len(SITES), 3))
+        places += _MOVED_M * rng.random((GROUP_SIZE, 1, 1)) * (rng.random((GROUP_SIZE, 1, 1)) < _MOVED_CHANCE)
         profile = PROFILES[rng.choice(list(_PROFILE_SHARES), p=list(_PROFILE_SHARES.values()))]
         signals = perfectly_calibrated(sensor_paths(rotations, positions, SITES, places, rng), profile, rng)
         return Episodes(rotations, positions, offsets, signals)
@@ -66,8 +80,12 @@ class EpisodeSupply:
 def as_worn(episodes: Episodes, rng: np.random.Generator) -> BoneSignals:
     """The sensors with fresh calibration errors, and at times with a sensor silent, absent or without acceleration."""
     frames, count, sensors, _ = episodes.signals.orientation.shape
-    level = rng.uniform(0.3, 1.3, (count, 1, 1)) * np.where(rng.random((count, sensors, 1)) < 0.05, 2.5, 1)
-    signals = miscalibrated(episodes.signals, level, rng)
+    level = rng.uniform(0.3, 1.25, (count, 1, 1))
+    sloppy, drifted = rng.random((count, 1, 1)) < _SLOPPY_POSE_CHANCE, rng.random((count, sensors, 1)) < _DRIFTED_CHANCE
+    mounting_error = np.hypot(level * MOUNTING_ERROR, sloppy * _SLOPPY_POSE_ERROR)
+    world_error = np.hypot(level * WORLD_ERROR, drifted * _DRIFTED_ERROR)
+    flawed = not episodes.naive
+    signals = miscalibrated(episodes.signals, flawed * mounting_error, flawed * world_error, rng)
     for episode in range(count):
         if rng.random() < 0.05:
             signals.orientation[:, episode, SITES.index("head")] = np.nan
@@ -78,3 +96,15 @@ def as_worn(episodes: Episodes, rng: np.random.Generator) -> BoneSignals:
             silence = slice(max(0, start), max(0, start + rng.integers(3, 3 * FPS)))
             signals.orientation[silence, episode, rng.integers(sensors)] = np.nan
     return signals
+
+
+def _finite_differences(rotations: Array, positions: Array, offsets: Array) -> BoneSignals:
+    orientation = rotations[..., [SITE_JOINT[site] for site in SITES], :]
+    acceleration = np.diff(sensor_positions(rotations, positions, offsets), 2, axis=0) * FPS**2
+    spin = measured_spin(orientation)
+    first_and_last = ((1, 1), (0, 0), (0, 0), (0, 0))
+    return BoneSignals(
+        orientation,
+        np.pad(acceleration, first_and_last, "edge"),
+        np.pad((spin[1:] + spin[:-1]) / 2, first_and_last, "edge"),
+    )

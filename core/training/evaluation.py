@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
-from ..body.motion import Motion
 from ..body.skeleton import FPS
 from ..calibration.take import CalibratedTake
 from ..errors import InputError
+from ..importing.motions import read_motion
 from ..options import Options
 from ..pipeline import solve_take
 from ..reporting import SILENT, Reporter
@@ -48,20 +48,20 @@ def evaluate(
 def _files(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path.with_name(path.name.replace(_SENSORS, _TRUTH))]
-    motions = [file for file in path.glob("*.npz") if not file.name.endswith(_SENSORS)]
+    motions = [file for file in (*path.glob("*.npz"), *path.glob("*.bvh")) if not file.name.endswith(_SENSORS)]
     # Beside truths, other motions are results.
     return sorted([*(list(path.glob(f"*{_TRUTH}")) or motions), *path.glob("*.pt")])
 
 
 def _takes(file: Path, simulation: Simulation) -> Iterator[tuple[str, CalibratedTake, Truth]]:
-    name = file.name.removesuffix(_TRUTH).removesuffix(".npz")
+    name = file.name.removesuffix(_TRUTH).removesuffix(file.suffix)
     if file.suffix.lower() == ".pt":
         from .research_data import read_test_set
 
         yield from read_test_set(file)
     elif file.name.endswith(_TRUTH):
         yield name, CalibratedTake.load(file.with_name(name + _SENSORS)), Truth.load(file)
-    elif (motion := Motion.load(file).resampled(FPS)).duration >= _MIN_MOTION_S:
+    elif (motion := read_motion(file).resampled(FPS)).duration >= _MIN_MOTION_S:
         seed = simulation.seed + zlib.crc32(name.encode())
         take = synthesize_take(
             motion, PROFILES[simulation.profile], seed, calibration_error=simulation.calibration_error

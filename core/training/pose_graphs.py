@@ -3,13 +3,14 @@
 import torch
 from torch import Tensor, nn
 
+from .. import quaternions
 from ..body.motion import SUPPORT_POINTS
 from ..body.sites import SITES
 from ..body.skeleton import JOINTS, PARENTS
 from ..networks.leaves import LEAVES
 from ..networks.signals import STRIDE, vector_count
 from .export import Graph
-from .pose_network import MOVEMENT_SIZE, POSE_SIZE, POSED_JOINTS, PoseNetwork, matrix_of_products
+from .pose_network import MOVEMENT_SIZE, POSE_SIZE, POSED_JOINTS, PoseNetwork
 
 _OUTPUTS = ["rotations", "velocities", "stillness", "clearance"]
 
@@ -41,7 +42,7 @@ class Decoder(nn.Module):
             "yields": torch.tensor(yields, dtype=torch.float32),
             "own": torch.tensor(own),
             "parent": torch.tensor(parent),
-            "to_products": matrix_of_products().T / 4,
+            "to_products": torch.tensor(quaternions.matrix_of_products().T / 4).float(),
             "quarter": torch.eye(4).flatten() / 4,
         }
         for name, value in buffers.items():

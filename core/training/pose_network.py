@@ -6,7 +6,6 @@ Tensors are (steps, batch, ...). Vectors are along the pelvis sensor's axes, and
 from dataclasses import dataclass
 from typing import NamedTuple
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -15,7 +14,7 @@ from ..body.motion import SUPPORT_POINTS
 from ..body.sites import SITES
 from ..body.skeleton import JOINTS
 from ..networks.leaves import LEAVES
-from ..networks.signals import PELVIS, vector_count
+from ..networks.signals import PELVIS, SPIN_VECTORS, vector_count
 
 # The pelvis comes first: its rotation is the true pelvis's, relative to its sensor's.
 POSED_JOINTS = [joint for joint, name in enumerate(JOINTS) if not name.endswith(("_foot", "_wrist"))]
@@ -29,10 +28,12 @@ _LEAF_SPEED_GAIN = 5.0
 @dataclass(frozen=True)
 class Sizes:
     causal: bool
-    width: int = 224
+    width: int = 256
     movement_width: int = 128
     estimator_width: int = 128
     dropout: float = 0.1
+    fictitious: int = 1
+    """0 is an ablation: the pelvis counts as an inertial frame, and no network sees an angular velocity."""
 
 
 class Prediction(NamedTuple):
@@ -47,14 +48,6 @@ class Prediction(NamedTuple):
     movement: Tensor
     state: Tensor
     """(batch, state size) to go on from."""
-
-
-def matrix_of_products() -> Tensor:
-    """(16, 9) from the products of a quaternion's components to its rotation matrix."""
-    samples = quaternions.normalize(np.random.default_rng(0).standard_normal((64, 4)))
-    products = (samples[:, :, None] * samples[:, None]).reshape(-1, 16)
-    table = np.linalg.lstsq(products, quaternions.to_matrix(samples).reshape(-1, 9), rcond=None)[0]
-    return torch.tensor(table.round(), dtype=torch.float32)
 
 
 class Stage(nn.Module):
@@ -86,6 +79,7 @@ class Stage(nn.Module):
 
 class PoseNetwork(nn.Module):
     to_matrix: Tensor
+    without_spin: Tensor
 
     def __init__(self, sizes: Sizes) -> None:
         super().__init__()
@@ -93,7 +87,10 @@ class PoseNetwork(nn.Module):
         width, inner = sizes.width, sizes.estimator_width
         features = _ORIENTATION_SIZE + 3 * vector_count(sizes.causal) + 2 * len(SITES)
         leaves, joints = 3 * LEAVES, 3 * (len(JOINTS) - 1)
-        self.register_buffer("to_matrix", matrix_of_products(), persistent=False)
+        self.register_buffer("to_matrix", torch.tensor(quaternions.matrix_of_products()).float(), persistent=False)
+        without_spin = torch.ones(vector_count(sizes.causal) // len(SITES), 3 * len(SITES))
+        without_spin[SPIN_VECTORS] = 0
+        self.register_buffer("without_spin", without_spin.flatten(), persistent=False)
         self.estimator = nn.Sequential(
             *(nn.Linear(features + 2 * leaves, inner), nn.ReLU()),
             *(nn.Linear(inner, inner), nn.ReLU()),
@@ -124,6 +121,8 @@ class PoseNetwork(nn.Module):
         up = frame[:, :, 2]
         seen = torch.cat([axes, vectors], 2) @ frame
         seen_axes, seen_vectors = seen.flatten(2).split([9 * LEAVES, 3 * vectors.shape[2]], 2)
+        if not self.sizes.fictitious:
+            seen_vectors = seen_vectors * self.without_spin
         return torch.cat([seen_axes, up, seen_vectors, flags], 2), frame
 
     def forward(
@@ -160,6 +159,7 @@ class PoseNetwork(nn.Module):
         measured = features[..., _ORIENTATION_SIZE : _ORIENTATION_SIZE + 3 * LEAVES]
         of_pelvis = features[..., _ORIENTATION_SIZE + 3 * LEAVES : _ORIENTATION_SIZE + 3 * len(SITES)]
         turning = self.estimator(torch.cat([features, last, _LEAF_SPEED_GAIN * (last - older)], 2))
+        turning = turning if self.sizes.fictitious else 0 * turning
         fictitious = turning - torch.cat([of_pelvis] * LEAVES, 2)
         inputs = torch.cat([features, measured + fictitious.detach()], 2)
         stream, state = self.leaf_stage(inputs, None, parts[0], parts[1] + self.first_pose(first_pose))

@@ -32,7 +32,7 @@ class PoseTask:
     def __init__(self, solver: str, **sizes: Any) -> None:
         self.solver = solver
         causal = solver == "live"
-        self.network = PoseNetwork(Sizes(**{"width": 224 if causal else 288, **sizes, "causal": causal}))
+        self.network = PoseNetwork(Sizes(**{**sizes, "causal": causal}))
         self.settings = asdict(self.network.sizes)
         self.state_size = sum(self.network.state_sizes)
         self._weights = torch.tensor([_JOINT_WEIGHTS.get(JOINTS[joint].split("_")[-1], 1) for joint in POSED_JOINTS])

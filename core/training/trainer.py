@@ -31,6 +31,7 @@ class Schedule:
     learning_rate: float = 2e-3
     weight_decay: float = 0.1
     seed: int = 0
+    naive_synthesis: bool = False
 
     def rate_at(self, step: int) -> float:
         left = max(0, 1 - step / self.steps)
@@ -42,7 +43,7 @@ class Trainer:
 
     def __init__(self, task: Task, corpus: Corpus, schedule: Schedule, output: Path) -> None:
         self._task, self._schedule, self._output = task, schedule, output
-        self._supply = EpisodeSupply(corpus, schedule.seed)
+        self._supply = EpisodeSupply(corpus, schedule.seed, schedule.naive_synthesis)
         self._device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
         self._network = task.network.to(self._device)
         self._average = copy.deepcopy(self._network.state_dict())

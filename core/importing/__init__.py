@@ -1,0 +1,1 @@
+"""Motions from other programs' files, for synthesis, training and scoring."""
