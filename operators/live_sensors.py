@@ -8,7 +8,7 @@ from ..pnp_addon.live import Connection
 from ..pnp_addon.placement_picture import SITE_LABELS
 from .live import BetweenTakesOperator
 
-_SITES = [(site, label, "") for site, label in SITE_LABELS.items()]
+_SITES = [(site, label, "The sensor is worn here") for site, label in SITE_LABELS.items()]
 
 
 class PNP_OT_live_assign(BetweenTakesOperator, bpy.types.Operator):
@@ -18,7 +18,9 @@ class PNP_OT_live_assign(BetweenTakesOperator, bpy.types.Operator):
     bl_label = "Assign Sensor"
 
     sensor: StringProperty(description="The sensor's id")
-    site: EnumProperty(name="Site", description="Where it is worn", items=[*_SITES, ("none", "Not Used", "")])
+    site: EnumProperty(
+        name="Site", description="Where it is worn", items=[*_SITES, ("none", "Not Used", "Leave it out")]
+    )
 
     def act(self, context: Context, connection: Connection) -> None:
         connection.worker.send("assign", self.sensor, self.site)

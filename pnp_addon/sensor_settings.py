@@ -33,15 +33,19 @@ QUANTITIES = [
     ("magnetic_field", "Magnetometer", "In the sensor's frame, in any unit"),
 ]
 _TIME_UNITS = [
-    ("s", "Seconds", ""),
-    ("ms", "Milliseconds", ""),
-    ("100us", "100 Microseconds", ""),
-    ("us", "Microseconds", ""),
-    ("ns", "Nanoseconds", ""),
+    ("s", "Seconds", "One second is 1"),
+    ("ms", "Milliseconds", "One second is 1,000"),
+    ("100us", "100 Microseconds", "One second is 10,000, as on Xsens sensors"),
+    ("us", "Microseconds", "One second is a million"),
+    ("ns", "Nanoseconds", "One second is a thousand million"),
     ("date", "Time of Day", "Text such as 14:41:01.793, with or without a date"),
     ("count", "Sample Number", "Needs the rate"),
 ]
-_WORLDS = [("z-up", "Z Up", ""), ("y-up", "Y Up", ""), ("z-down", "Z Down", "North, east, down")]
+_WORLDS = [
+    ("z-up", "Z Up", "As in Blender"),
+    ("y-up", "Y Up", "As in many game engines"),
+    ("z-down", "Z Down", "North, east, down"),
+]
 
 
 def site_label(site: str) -> str:

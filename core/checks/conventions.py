@@ -146,7 +146,7 @@ def _turning_unit(excerpts: Excerpts) -> Iterator[_Fix]:
         return
     seen, felt = map(quaternions.length, rates)
     ratio = float(np.median(felt / seen))
-    tolerance = 1.25 if excerpts.are_ample and np.median(seen) > _BRISK_TURN else 2
+    tolerance = 1.25 if excerpts.are_ample and np.median(seen) > _BRISK_TURN else 1.6  # a wrong range doubles it
     for expected, fixes in ((1, ()), (180 / np.pi, (_IN_DEGREES,)), (np.pi / 180, (_TWICE_IN_RADIANS,))):
         if tolerance > ratio / expected > 1 / tolerance:
             yield from fixes

@@ -32,7 +32,7 @@ def ideal_signals(position: Array, orientation: Array) -> tuple[RawSignals, Arra
     """Noiseless signals along (T, ..., 3) and (T, ..., 4), T >= 3, and the (3T - 2, ..., 4) orientation at each."""
     steps = quaternions.to_rotvec(quaternions.multiply(quaternions.inverse(orientation[:-1]), orientation[1:]))
     # Turns do not commute: take out the coning that a gyroscope's samples will add back when they are composed.
-    coning = np.cross(steps[:-1], steps[1:]) / 24
+    coning = np.cross(steps[:-1], steps[1:]) * ((1 - SUBSTEPS**-2) / 24)
     steps[1:] -= coning
     steps[:-1] -= coning
     turned_by_frame = np.concatenate([np.zeros_like(steps[:1]), steps]).cumsum(0, dtype=float)

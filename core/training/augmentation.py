@@ -63,15 +63,23 @@ def on_other_performers(
     offsets = offsets * (lengths + lengths[:, OPPOSITE]) / 2
     world, places = forward_kinematics(_with_quirks(rotations, rng), offsets)
 
-    # Move the body so that the lowest foot points go where they went before.
-    heights = old_feet[..., 2] - old_feet[..., 2].min(-1, keepdims=True)
-    support = np.exp(-heights / 0.04)[..., None]
-    support /= support.sum(-2, keepdims=True)
+    # Move the body so that the stillest foot point goes where it went before, and the lowest is as high as before.
     miss = old_feet - places[..., FOOT_POINTS, :]
-    shift = (support * np.diff(miss, axis=0, prepend=miss[:1])).sum(-2).cumsum(0)
-    shift[..., 2] = (support * miss).sum(-2)[..., 2]
+    speeds = FPS * quaternions.length(_steps(old_feet + translation[..., None, :]))
+    shift = (_shares_of_least(speeds, 0.1) * _steps(miss)).sum(-2).cumsum(0)
+    shift[..., 2] = (_shares_of_least(old_feet[..., 2], 0.04) * miss).sum(-2)[..., 2]
     start = translation[:1] * (1, 1, 0)
     return world, places + (translation - start + shift).astype(np.float32)[..., None, :], offsets
+
+
+def _steps(values: Array) -> Array:
+    return np.diff(values, axis=0, prepend=values[:1])
+
+
+def _shares_of_least(values: Array, softness: float) -> Array:
+    """(..., P, 1) shares that go mostly to the least of (..., P) `values`."""
+    shares = np.exp((values.min(-1, keepdims=True) - values) / softness)
+    return (shares / shares.sum(-1, keepdims=True))[..., None]
 
 
 def _medley(corpus: Corpus, frames: int, rng: np.random.Generator) -> Motion:

@@ -13,7 +13,18 @@ from pnp_mocap.core.training.tasks import new_task, stored_task
 def test_a_trained_model_beats_the_mean_and_runs_in_the_solver(tmp_path):
     walk, model = stroll(), tmp_path / "small.onnx"
     walk.save(tmp_path / "motions" / "walk.npz")
-    arguments = ["--solver", "orientation", "--steps", "120", "--set", "units=24", "--learning-rate", "0.01", "--threads", "1"]
+    arguments = [
+        "--solver",
+        "orientation",
+        "--steps",
+        "120",
+        "--set",
+        "units=24",
+        "--learning-rate",
+        "0.01",
+        "--threads",
+        "1",
+    ]
     assert main(["train", str(tmp_path / "motions"), "-o", str(model), *arguments]) == 0
     truth = joint_angles(walk.rotations)
     solved = joint_angles(orientation.solve(synthesize_take(walk), Options(model=str(model))).rotations)

@@ -36,10 +36,10 @@ def test_signals_integrate_back_to_their_motion():
 
     acceleration = quaternions.rotate(orientation, raw.acceleration.astype(float)) + GRAVITY
     first_velocity = (PATHS.position[1] - PATHS.position[0]) * 60
-    velocity = first_velocity + acceleration[1:-1].cumsum(0) / RATE
+    velocity = first_velocity + np.concatenate([0 * acceleration[:1], acceleration[1:-1]]).cumsum(0) / RATE
     position = PATHS.position[0] + velocity.cumsum(0) / RATE
-    miss = quaternions.length(position[SUBSTEPS - 1 :: SUBSTEPS] - PATHS.position[1:-1])
-    assert miss.max() < 0.02  # after 15 s and 8 m of dead reckoning
+    miss = quaternions.length(position[SUBSTEPS - 1 :: SUBSTEPS] - PATHS.position[1:])
+    assert miss.max() < 0.002  # after 15 s and 8 m of dead reckoning
 
 
 def test_noise_has_the_profiles_size():
