@@ -19,6 +19,11 @@ def normalize(vectors: Array) -> Array:
     return vectors / length(vectors)[..., None]
 
 
+def mirrored(q: Array) -> Array:
+    """The same turns, seen in a mirror that negates x."""
+    return q * np.array([1, 1, -1, -1], np.float32)
+
+
 def inverse(q: Array) -> Array:
     return q * _CONJUGATE
 

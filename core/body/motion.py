@@ -18,6 +18,7 @@ from .skeleton import FOOT_POINTS, JOINT, JOINTS, OPPOSITE, check_height, forwar
 SUPPORT_POINTS = FOOT_POINTS + [
     JOINT[name] for name in ("left_knee", "right_knee", "left_wrist", "right_wrist", "pelvis")
 ]
+OPPOSITE_SUPPORTS = [SUPPORT_POINTS.index(OPPOSITE[point]) for point in SUPPORT_POINTS]
 
 _CHANNEL_SHAPES: dict[str, tuple[int | None, ...]] = {
     "contacts": (len(FOOT_POINTS),),
@@ -118,7 +119,7 @@ def mirrored(motion: Motion) -> Motion:
     """With left and right exchanged."""
     return Motion(
         motion.fps,
-        motion.rotations[:, OPPOSITE] * np.array([1, 1, -1, -1], np.float32),
+        quaternions.mirrored(motion.rotations[:, OPPOSITE]),
         motion.translation * (-1, 1, 1),
         motion.offsets[OPPOSITE] * (-1, 1, 1),
     )

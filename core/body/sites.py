@@ -18,3 +18,8 @@ SITE_JOINT = {"head": JOINT["head"], "pelvis": JOINT["pelvis"], "chest": JOINT["
     f"{side}_{site}": JOINT[f"{side}_{joint}"] for site, joint in _LIMB_JOINTS.items() for side in ("left", "right")
 }
 ALL_SITES = (*SITES, *(site for site in SITE_JOINT if site not in SITES))
+
+
+def opposite_site(site: str) -> str:
+    """The same site on the other side of the body; one in the middle is its own."""
+    return site.replace("left_", "right_") if site.startswith("left_") else site.replace("right_", "left_")

@@ -10,6 +10,7 @@ import numpy as np
 from .. import quaternions
 from ..arrays import Array
 from ..body.motion import check_timing
+from ..body.sites import opposite_site
 from ..body.skeleton import check_height
 from ..errors import InputError
 from ..files import ArrayFile, write_arrays
@@ -44,6 +45,12 @@ class CalibratedTake:
             name: np.where(worn, values[:, columns], np.nan) for name, values in self._signals().items()
         }
         return replace(self, sensors=tuple(sites), **signals)
+
+    def mirrored(self) -> "CalibratedTake":
+        """With left and right exchanged, at the same sites."""
+        other = self.at_sites([opposite_site(site) for site in self.sensors])
+        signals = (other.acceleration * (-1, 1, 1), other.angular_velocity * (1, -1, -1))
+        return CalibratedTake(self.fps, self.sensors, quaternions.mirrored(other.orientation), *signals, self.height)
 
     def save(self, path: Path) -> None:
         signals = {name: values.astype(np.float32) for name, values in self._signals().items()}

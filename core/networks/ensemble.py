@@ -7,11 +7,11 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy.interpolate import make_interp_spline
 
+from .. import quaternions
 from ..arrays import Array
 from ..biomechanics.model import LOWER, UPPER, mirrored_angles
-from ..body.motion import SUPPORT_POINTS
-from ..body.sites import SITE_JOINT, SITES
-from ..body.skeleton import OPPOSITE
+from ..body.motion import OPPOSITE_SUPPORTS
+from ..body.sites import SITES, opposite_site
 from ..reporting import SILENT, Reporter
 from .model_file import Model
 from .orientation_inputs import OUTPUTS, WINDOW_FRAMES, orientation_features
@@ -20,9 +20,7 @@ from .signals import STRIDE
 # Frames. Every second member sees the take in a mirror, which makes its errors differ more from the others'.
 WINDOW_SIZES = (WINDOW_FRAMES, 150, 225, 600)
 _STEPS_IN_A_CALL = 4000
-_BONES = [SITE_JOINT[site] for site in SITES]
-_OPPOSITE_SITES = [_BONES.index(OPPOSITE[bone]) for bone in _BONES]
-_OPPOSITE_SUPPORTS = [SUPPORT_POINTS.index(OPPOSITE[point]) for point in SUPPORT_POINTS]
+_OPPOSITE_SITES = [SITES.index(opposite_site(site)) for site in SITES]
 _SPLITS = np.cumsum(list(OUTPUTS.values()))
 
 
@@ -59,14 +57,14 @@ def run_ensemble(
 
 
 def _in_a_mirror(orientation: Array, model: Model, size: int) -> Array:
-    outputs = _in_windows(orientation[:, _OPPOSITE_SITES] * (1, 1, -1, -1), model, size)
+    outputs = _in_windows(quaternions.mirrored(orientation[:, _OPPOSITE_SITES]), model, size)
     angles, turn, velocity, stillness, clearance = np.split(outputs, _SPLITS[:-1], 1)
     return np.hstack(
         [
             mirrored_angles(angles),
             turn * (1, -1, -1),
             velocity * (-1, 1, 1),
-            stillness[:, _OPPOSITE_SUPPORTS],
+            stillness[:, OPPOSITE_SUPPORTS],
             clearance,
         ]
     )

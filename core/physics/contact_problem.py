@@ -18,6 +18,7 @@ from .rigid_body import RigidBody
 _STIFFNESS, _DAMPING = 2400, 60
 _POSE_WEIGHTS = np.array([3.0] * 3 + [1.0] * (N - 6))
 _TORQUE_WEIGHTS = np.array([10.0] * 6 + [0.5] * (N - 6))  # on force and torque for each kilogram of body
+_FORCE_WEIGHT = 0.003
 _FRICTION = 0.6
 _PYRAMID = np.array([[1, 0, _FRICTION], [-1, 0, _FRICTION], [0, 1, _FRICTION], [0, -1, _FRICTION]])
 _ITERATION_LIMIT = 200
@@ -33,8 +34,6 @@ class Wishes:
     """(9,)."""
     touching: list[int]
     """The support points that may bear force."""
-    force_weights: list[float]
-    """For each of those, on force for each kilogram of body."""
     gaps: dict[int, float]
     """How far a support point may still sink, metres."""
 
@@ -59,7 +58,7 @@ def solve_frame(body: RigidBody, wishes: Wishes) -> tuple[Array, Array, Array] |
     hessian, gradient = weighted @ rows, -(weighted @ goals)
     diagonal = hessian.reshape(-1)[:: size + 1]
     diagonal[3:N] += _POSE_WEIGHTS
-    diagonal[N:] += np.repeat(wishes.force_weights, 3)
+    diagonal[N:] += _FORCE_WEIGHT
     gradient[3:N] -= _POSE_WEIGHTS * tracking_acceleration(body, wishes.turns)
 
     pyramids = _friction_pyramids(len(wishes.touching))

@@ -6,12 +6,12 @@ import numpy as np
 
 from .. import quaternions
 from ..arrays import Array
-from ..body.motion import SUPPORT_POINTS
-from ..body.skeleton import n_pose
+from ..body.motion import OPPOSITE_SUPPORTS, SUPPORT_POINTS
+from ..body.skeleton import OPPOSITE, n_pose
 
 _STILL_M_S, _SOFTNESS_M_S = 0.22, 0.1
 _UNSURE, _SURE = 0.3, 0.85
-_SHARPNESS = 6
+_SHARPNESS = 30
 
 
 class Estimate(NamedTuple):
@@ -31,6 +31,12 @@ class Estimate(NamedTuple):
         points = len(SUPPORT_POINTS)
         return cls(n_pose() if rotations is None else rotations, np.zeros((points, 3)), np.ones(points), np.zeros(1))
 
+    def mirrored(self) -> "Estimate":
+        """With left and right exchanged."""
+        rotations = quaternions.mirrored(self.rotations[..., OPPOSITE, :])
+        velocities = self.velocities[..., OPPOSITE_SUPPORTS, :] * (-1, 1, 1)
+        return Estimate(rotations, velocities, self.stillness[..., OPPOSITE_SUPPORTS], self.clearance)
+
 
 def stillness_at(velocities: Array) -> Array:
     """The stillness of points whose (..., 3) velocities are known: what the networks are taught."""
@@ -44,5 +50,5 @@ def planted(stillness: Array) -> Array:
 
 def leading_contact(stillness: Array) -> Array:
     """Shares along the last axis that go mostly to the stillest point. Holding all would freeze the pose."""
-    sharpened = stillness**_SHARPNESS + 1e-12
+    sharpened = (stillness / (stillness.max(-1, keepdims=True) + 1e-9)) ** _SHARPNESS + 1e-12
     return sharpened / sharpened.sum(-1, keepdims=True)

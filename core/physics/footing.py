@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d, maximum_filter1d, minimum_filter1d
@@ -18,8 +19,9 @@ from .ground import resting_heights
 _BLOCK_FRAMES = 4096
 _LEGS = [*HIPS, *KNEES, *ANKLES]
 _HOLD, _SMOOTH, _TOUCH, _TOUCH_M = 3000.0, 100.0, 20.0, 0.05  # weights against leaving a foot where it is
+_STEADY = 1000.0
 _KNEE_SMOOTHING_FRAMES = 1.0
-_BODY_HOLD, _BODY_SMOOTH, _BODY_STAY = 1000.0, 1000.0, 0.05
+_BODY_HOLD, _BODY_SMOOTH, _BODY_COAST, _BODY_STAY, _HEIGHT_STAY = 1000.0, 100.0, 1e6, 0.05, 10.0
 
 
 def blocks(frames: int) -> Iterator[slice]:
@@ -29,6 +31,7 @@ def blocks(frames: int) -> Iterator[slice]:
 
 def plant(motion: Motion, stillness: Array, levels: Array) -> Motion:
     """Bend the legs so that FOOT_POINTS of high (T, 4) `stillness` stay put, on or over the (T,) ground `levels`."""
+    motion = _with_steady_feet(motion, stillness)
     feet = _positions(motion, FOOT_POINTS)
     soles = feet[..., 2] - sole_heights(motion.offsets)
     shifts = [_foot_shift(feet[:, side::2], soles[:, side::2].min(1), stillness[:, side::2], levels) for side in (0, 1)]
@@ -44,18 +47,28 @@ def plant(motion: Motion, stillness: Array, levels: Array) -> Motion:
     rotations = motion.rotations.copy()
     rotations[:, _LEGS] = quaternions.multiply(rotations[:, _LEGS], quaternions.from_rotvec(bends))
     motion = replace(motion, rotations=rotations)
-    strictness, slide = _sliding(_positions(motion, FOOT_POINTS), stillness)
-    body = CurveFit((len(motion), 3)).wish(0, _BODY_STAY).wish(1, 1.0).wish(3, _BODY_SMOOTH)
-    return replace(motion, translation=motion.translation + body.wish(1, _BODY_HOLD * strictness, -slide).solve())
+    shift = _body_shift(_positions(motion, FOOT_POINTS), stillness)
+    return replace(motion, translation=motion.translation + shift)
 
 
 def keep_above(motion: Motion, levels: Array) -> Motion:
     """Lift the body, smoothly, wherever a support point would be under the (T,) ground `levels`."""
-    depth = _lowest_nearby(levels) - (_positions(motion, SUPPORT_POINTS)[..., 2] - resting_heights(motion.offsets)).min(
-        1
-    )
+    undersides = _positions(motion, SUPPORT_POINTS)[..., 2] - resting_heights(motion.offsets)
+    depth = _lowest_nearby(levels) - undersides.min(1)
     lift = gaussian_filter1d(maximum_filter1d(depth.clip(0), 37), 6, mode="nearest", truncate=3)
     return replace(motion, translation=motion.translation + np.outer(lift, (0, 0, 1)))
+
+
+def _with_steady_feet(motion: Motion, stillness: Array) -> Motion:
+    """A foot whose ankle and toe both stand still does not turn either."""
+    rotations = motion.rotations.copy()
+    for side, (hip, knee, ankle) in enumerate(zip(HIPS, KNEES, ANKLES, strict=True)):
+        shank = reduce(quaternions.multiply, (rotations[:, joint] for joint in (0, hip, knee)))
+        foot = quaternions.continuous(quaternions.multiply(shank, rotations[:, ankle]))
+        flat = planted(stillness[:, side::2].min(1))
+        steady = CurveFit(foot.shape).wish(0, 1.0, foot).wish(1, _STEADY * (flat[1:] * flat[:-1]) ** 2).solve()
+        rotations[:, ankle] = quaternions.multiply(quaternions.inverse(shank), quaternions.normalize(steady))
+    return replace(motion, rotations=rotations)
 
 
 def _foot_shift(points: Array, sole: Array, stillness: Array, levels: Array) -> Array:
@@ -72,6 +85,18 @@ def _foot_shift(points: Array, sole: Array, stillness: Array, levels: Array) -> 
     for _ in range(2):
         vertical.wish(0, 10 * _TOUCH * (vertical.solve()[:, 0] < depth), depth)
     return np.hstack([held(slice(0, 2)).solve(), vertical.solve()])
+
+
+def _body_shift(feet: Array, stillness: Array) -> Array:
+    """(T, 3) the smooth move of the body that stops its (T, 4, 3) feet's last sliding, and keeps its flights."""
+    strictness, slide = _sliding(feet, stillness)
+    unsupported = 1 - planted(stillness.max(1))[1:-1]
+
+    def held(columns: slice, stay: float) -> Array:
+        fit = CurveFit(feet[:, 0, columns].shape).wish(0, stay).wish(1, 1.0).wish(3, _BODY_SMOOTH)
+        return fit.wish(1, _BODY_HOLD * strictness, -slide[:, columns]).wish(2, _BODY_COAST * unsupported**4).solve()
+
+    return np.hstack([held(slice(0, 2), _BODY_STAY), held(slice(2, 3), _HEIGHT_STAY)])
 
 
 def _sliding(points: Array, stillness: Array) -> tuple[Array, Array]:

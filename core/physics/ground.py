@@ -8,7 +8,9 @@ from ..body.skeleton import DEFAULT_HEIGHT, FOOT_POINTS, sole_heights, stature
 _KNEE_WRIST_PELVIS_M = np.array([0.05, 0.05, 0.03, 0.03, 0.13])
 _FEET = len(FOOT_POINTS)
 _STILL = 0.6
-_STEP_M, _JUMP_M = 0.11, 0.3  # the least change of level that is believed: on foot, and after a flight
+# The least change of level that is believed: on foot, downwards with no sign of height, and after a flight.
+_STEP_M, _UNEXPECTED_STEP_M, _JUMP_M = 0.11, 0.2, 0.3
+_ELEVATED_M, _ELEVATION_MEMORY = 0.08, 0.99
 _ON_GROUND_M = 0.05
 _FLIGHT_FRAMES, _SETTLING_FRAMES = 6, 4
 _PULL, _AIRBORNE_PULL = 6.0, 1.5  # a second
@@ -27,12 +29,15 @@ class Ground:
         self._flat = flat
         self._toe_height = float(sole_heights(offsets).min())
         self._airborne_frames = self._elsewhere_frames = 0
+        self._elevation = 0.0
+        """The most that the network has lately thought the feet to be over the floor."""
 
     def pull(self, heights: list[float], stillness: list[float], clearance: float) -> float:
         """The upward speed in m/s that settles the body. Call it once a frame.
 
         `heights` are those of the SUPPORT_POINTS' undersides; `stillness` and `clearance` are an Estimate's.
         """
+        self._elevation = max(clearance, _ELEVATION_MEMORY * self._elevation)
         lowest, lowest_foot = min(heights), min(heights[:_FEET])
         on_feet = lowest_foot < lowest + _STEP_M and heights[-1] > lowest_foot + 2 * _STEP_M
         candidates = heights[:_FEET] if on_feet else heights
@@ -44,13 +49,22 @@ class Ground:
             return _AIRBORNE_PULL * (self.level + expected - lowest_foot)
 
         miss = (support if on_feet else lowest) - self.level
-        if self._flat or not on_feet or abs(miss) < (_JUMP_M if self._airborne_frames > _FLIGHT_FRAMES else _STEP_M):
+        level = self._level_under(support) if on_feet and not self._flat else self.level
+        if level == self.level:
             self._elsewhere_frames = 0
             if abs(miss) < _ON_GROUND_M:
                 self._airborne_frames = 0
             return -_PULL * miss
         self._elsewhere_frames += 1
         if self._elsewhere_frames >= _SETTLING_FRAMES:
-            self.level = 0.0 if abs(support) < _STEP_M else support
-            self._airborne_frames = 0
+            self.level, self._airborne_frames = level, 0
         return 0.0
+
+    def _level_under(self, support: float) -> float:
+        """People mostly come back to the floor, so that takes less proof than a new level does."""
+        step = abs(support - self.level)
+        if step > _ON_GROUND_M and abs(support) < _STEP_M:
+            return 0.0
+        # A long stride that is solved too wide looks like a step down.
+        least = _UNEXPECTED_STEP_M if support < 0 == self.level and self._elevation < _ELEVATED_M else _STEP_M
+        return support if step > (_JUMP_M if self._airborne_frames > _FLIGHT_FRAMES else least) else self.level

@@ -16,6 +16,7 @@ from .ground import Ground, resting_heights
 _FEET = len(FOOT_POINTS)
 _SMOOTHING_FRAMES = 1.0
 _FOOT_WEIGHT, _FLIGHT_WEIGHT, _JERK_WEIGHT = 1.0, 3000.0, 30.0  # against the network's pelvis velocity
+_STANDING_WEIGHT = 10.0
 _PULL_DELAY_FRAMES = 6
 
 
@@ -48,9 +49,11 @@ def _path(estimate: Estimate, points: Array, centres: Array) -> Array:
     steps = (estimate.velocities[1:] + estimate.velocities[:-1]) / (2 * FPS)
     sure = planted((estimate.stillness[1:] + estimate.stillness[:-1]) / 2)
     fit = CurveFit(centres.shape).wish(0, np.arange(len(centres)) == 0).wish(1, 1.0, steps[:, -1]).wish(3, _JERK_WEIGHT)
+    # With both feet flat, the least bias of the network's velocity would add up to creeping.
+    weight = _FOOT_WEIGHT + _STANDING_WEIGHT * sure[:, :_FEET].prod(1) ** 2
     for foot in range(_FEET):
         foot_steps = steps[:, foot] * (1 - sure[:, foot, None])
-        fit.wish(1, _FOOT_WEIGHT * sure[:, foot] ** 2, foot_steps - np.diff(points[:, foot], axis=0))
+        fit.wish(1, weight * sure[:, foot] ** 2, foot_steps - np.diff(points[:, foot], axis=0))
     unsupported = np.clip(1 - estimate.stillness.max(1) / 0.1, 0, 1)
     flying = unsupported * np.clip((estimate.clearance[:, 0] - 0.07) / 0.05, 0, 1)
     flying[np.convolve(flying, np.ones(2 * FPS + 1))[FPS:-FPS] > FPS] = 0  # nobody flies that long: swimming, swinging

@@ -14,7 +14,6 @@ from .rigid_body import TURNING_JOINTS, RigidBody
 _FEET, _SEAT = len(FOOT_POINTS), len(SUPPORT_POINTS) - 1
 _VELOCITY_WEIGHTS = np.array([1.0] * _SEAT + [4.0])
 _PLANTED_WEIGHT, _LEADING_WEIGHT = 10.0, 300.0
-_FORCE_WEIGHT, _SEAT_FORCE_WEIGHT = 0.003, 0.1
 _BEARING_STILLNESS, _STANDING_STILLNESS = 0.2, 0.5
 _NEAR_M, _STAIR_M = 0.04, 0.3
 _SEATED_SHARE = 0.7  # of the pelvis's standing height
@@ -73,16 +72,15 @@ class PhysicsOptimizer:
         velocities[:, 2] += pull
 
         lowest = min(heights)
-        forces, gaps = {}, {}
+        touching, gaps = [], {}
         for point, (height, still) in enumerate(zip(heights, stillness, strict=True)):
             gap = height - self._ground.level
             standing = point < _FEET and still > _BEARING_STILLNESS and height < lowest + _STAIR_M
-            if standing or gap < _NEAR_M:
-                forces[point] = _FORCE_WEIGHT
-            elif point == _SEAT and still > _STANDING_STILLNESS and height < lowest + self._seat_height:
-                forces[point] = _SEAT_FORCE_WEIGHT
+            seated = point == _SEAT and still > _STANDING_STILLNESS and height < lowest + self._seat_height
+            if standing or seated or gap < _NEAR_M:
+                touching.append(point)
             # A moving foot may be on its way down a stair.
             if gap < _NEAR_M and (self._flat_floor or point >= _FEET or still > _STANDING_STILLNESS):
                 gaps[point] = max(gap, 0)
         turns = self._body.turns_to(estimate.rotations)
-        return Wishes(turns, velocities, weights, list(forces), list(forces.values()), gaps)
+        return Wishes(turns, velocities, weights, touching, gaps)

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import numpy as np
+from onnxruntime import InferenceSession
 
 from .. import quaternions
 from ..arrays import Array
@@ -32,19 +33,19 @@ def solve(take: CalibratedTake, options: Options, reporter: Reporter = SILENT) -
 def estimate_take(
     take: CalibratedTake, height: float, model: str | Path | None = None, reporter: Reporter = SILENT
 ) -> Estimate:
-    """Run the networks over a 60 Hz take of the six SITES, in overlapping windows that hand their state on."""
+    """Run the networks over a 60 Hz take of the six SITES, in overlapping windows that hand their state on.
+
+    They also solve its mirror image, which they get wrong in other ways, and the two answers are averaged.
+    """
     session = load_model("offline", model).session
     size = height / DEFAULT_HEIGHT
-    memory = np.zeros(session.get_inputs()[-1].shape, np.float32)
+    direct, mirror = _Pass(session, size), _Pass(session, size)
     fade = ease(np.linspace(-0.5, 1.5, _OVERLAP))
     whole: list[Array] = []
     for start in range(0, max(len(take) - _OVERLAP, 1), _WINDOW - _OVERLAP):
         reporter.progress("Solving", start / len(take))
         window = take[start : start + _WINDOW]
-        padded = np.minimum(np.arange(len(window) + -len(window) % STRIDE), len(window) - 1)
-        signals = (window.orientation[padded], window.acceleration[padded], window.angular_velocity[padded])
-        inputs = SignalConditioner(causal=False, size=size).feed(*signals)
-        *outputs, memory = session.run(None, inputs._asdict() | {"memory": memory})
+        outputs = _mean(direct.run(window), mirror.run(window.mirrored()).mirrored())
         whole = whole or [np.empty((len(take), *output.shape[1:])) for output in outputs]
         for values, output in zip(whole, outputs, strict=True):
             before = values[start : start + _OVERLAP]
@@ -52,6 +53,25 @@ def estimate_take(
                 output[:_OVERLAP] = blend(before, output[:_OVERLAP], fade)
             elif start:
                 output[:_OVERLAP] = (before.T * (1 - fade) + output[:_OVERLAP].T * fade).T
-            values[start : start + len(window)] = output[: len(window)]
+            values[start : start + len(window)] = output
     rotations, velocities, stillness, clearance = whole
     return Estimate(quaternions.normalize(rotations), velocities * size, stillness, clearance * size)
+
+
+class _Pass:
+    def __init__(self, session: InferenceSession, size: float) -> None:
+        self._session, self._size = session, size
+        self._memory = np.zeros(session.get_inputs()[-1].shape, np.float32)
+
+    def run(self, window: CalibratedTake) -> Estimate:
+        padded = np.minimum(np.arange(len(window) + -len(window) % STRIDE), len(window) - 1)
+        signals = (window.orientation[padded], window.acceleration[padded], window.angular_velocity[padded])
+        inputs = SignalConditioner(causal=False, size=self._size).feed(*signals)
+        *outputs, self._memory = self._session.run(None, inputs._asdict() | {"memory": self._memory})
+        return Estimate(*(output[: len(window)] for output in outputs))
+
+
+def _mean(first: Estimate, second: Estimate) -> Estimate:
+    sides = np.sign((first.rotations * second.rotations).sum(-1, keepdims=True))
+    rotations = quaternions.normalize(first.rotations + sides * second.rotations)
+    return Estimate(rotations, *((one + other) / 2 for one, other in zip(first[1:], second[1:], strict=True)))

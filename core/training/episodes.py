@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..body.sites import SITE_JOINT, SITES
-from ..body.skeleton import FPS
+from ..body.skeleton import FOOT_POINTS, FPS
 from ..networks.leaves import sensor_positions
 from ..networks.signals import measured_spin
 from ..synthesis.placement import sensor_paths, site_offsets
@@ -20,6 +20,7 @@ EPISODE_FRAMES = 15 * FPS
 GROUP_SIZE = 32
 _PROFILE_SHARES = {"xsens": 0.5, "consumer": 0.15, "disturbed": 0.1, "six-axis": 0.15, "six-axis-no-gyro": 0.1}
 _PLACEMENT_SPREAD_M = 0.018
+_MAX_CLEARANCE_M = 0.8
 # Some people wear a limb's sensor elsewhere along it: metres from its place, at most, towards the elbow or the ankle.
 _MOVED_CHANCE = 0.12
 _MOVED_M = np.array([(-0.11, 0, 0), (0.11, 0, 0), (0, 0, -0.26), (0, 0, -0.26), (0, 0, 0), (0, 0, 0)])
@@ -45,6 +46,11 @@ class Episodes:
     """(T, N, 6, ...) perfectly calibrated: see `as_worn`."""
     naive: bool = False
     """For an ablation: the sensors are flawless, and stay so."""
+
+    @property
+    def clearance(self) -> Array:
+        """(T, N) the lowest foot point's height, up to a limit: nothing tells the tenth stair from the fifth."""
+        return self.positions[..., FOOT_POINTS, 2].min(-1).clip(max=_MAX_CLEARANCE_M)
 
 
 class EpisodeSupply:

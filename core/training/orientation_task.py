@@ -11,7 +11,7 @@ from ..arrays import Array
 from ..biomechanics.projection import joint_angles
 from ..body.motion import SUPPORT_POINTS
 from ..body.sites import SITES
-from ..body.skeleton import FOOT_POINTS, FPS, local_rotations
+from ..body.skeleton import FPS, local_rotations
 from ..networks.orientation_inputs import WINDOW_FRAMES, orientation_features
 from ..networks.signals import PELVIS, STRIDE
 from ..physics.estimate import stillness_at
@@ -75,5 +75,5 @@ def _targets(episodes: Episodes) -> dict[str, Array]:
         "angles": np.stack([joint_angles(episode, FPS / STRIDE) for episode in poses], 1),
         "velocity": velocities[:, :, SUPPORT_POINTS.index(0)],
         "stillness": stillness_at(velocities),
-        "clearance": episodes.positions[::STRIDE, :, FOOT_POINTS, 2].min(-1),
+        "clearance": episodes.clearance[::STRIDE],
     }

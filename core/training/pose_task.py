@@ -12,7 +12,7 @@ from torch.nn import functional
 from .. import quaternions
 from ..arrays import Array
 from ..body.motion import SUPPORT_POINTS
-from ..body.skeleton import FOOT_POINTS, FPS, JOINTS, PARENTS, rest_offsets
+from ..body.skeleton import FPS, JOINTS, PARENTS, rest_offsets
 from ..networks.leaves import POSITION_UNIT, leaf_positions, sensor_positions
 from ..networks.signals import ACCELERATION_UNIT, PELVIS, SMOOTHING_DELAY, STRIDE, SignalConditioner, measured_spin
 from ..physics.estimate import stillness_at
@@ -69,7 +69,7 @@ class PoseTask:
             "axes": quaternions.to_matrix(posed)[..., ::2].swapaxes(-1, -2),
             "velocities": quaternions.rotate(to_sensor, velocities),
             "stillness": stillness_at(velocities),
-            "clearance": positions[..., FOOT_POINTS, 2].min(-1),
+            "clearance": episodes.clearance[ahead],
         }
 
     def loss(self, window: dict[str, Tensor], state: Tensor) -> tuple[Tensor, Tensor]:

@@ -9,10 +9,10 @@ from .. import quaternions
 from ..arrays import Array
 from ..body.choreography import ease
 from ..body.motion import SUPPORT_POINTS, Motion, mirrored
-from ..body.skeleton import FOOT_POINTS, FPS, JOINT, forward_kinematics, local_rotations
+from ..body.skeleton import FOOT_POINTS, FPS, JOINT, forward_kinematics, local_rotations, n_pose
 from ..body.splicing import facing, turned
 from ..physics.ground import resting_heights
-from .corpus import Corpus
+from .corpus import Clip, Corpus
 
 ARMS = [[JOINT[f"{side}_{name}"] for name in ("collar", "shoulder", "elbow", "wrist")] for side in ("left", "right")]
 HEAD = [JOINT["neck"], JOINT["head"]]
@@ -20,13 +20,16 @@ _TRUNK = [JOINT[name] for name in ("spine1", "spine2", "spine3")]
 _BASE = list(range(JOINT["right_foot"] + 1))
 _MOVE_S, _HOLD_S = (0.6, 3.0), (0.1, 6.0)
 _UPRIGHT_CHANCE, _SEATED_CHANCE = 0.3, 0.2
+_SITTING_CHANCE = 0.3
 
 
 def posing(corpus: Corpus, frames: int, rng: np.random.Generator) -> Motion:
-    keys = [_key_pose(corpus, rng) for _ in range(frames // FPS // 2 + 2)]
+    count = frames // FPS // 2 + 2
+    is_sitting = rng.random() < _SITTING_CHANCE
+    keys = _sitting_down(corpus, count, rng) if is_sitting else [_key_pose(corpus, rng) for _ in range(count)]
+    progress = _progress(count, frames, rng)
     poses = quaternions.continuous(np.concatenate([key.rotations for key in keys]))
     rotations = np.empty((frames, *poses.shape[1:]), np.float32)
-    progress = _progress(len(poses), frames, rng)
     for part in (_BASE, HEAD, *ARMS):
         own = part is not _BASE and rng.random() < 0.5
         order = rng.permutation(len(poses)) if own else np.arange(len(poses))
@@ -41,13 +44,27 @@ def posing(corpus: Corpus, frames: int, rng: np.random.Generator) -> Motion:
 def _key_pose(corpus: Corpus, rng: np.random.Generator) -> Motion:
     """One frame that faces roughly forwards."""
     kind = rng.random()
-    clip, time = corpus.pick(rng) if kind < _UPRIGHT_CHANCE + _SEATED_CHANCE else corpus.pick_unusual(rng)
-    key = clip.at(np.array([time]))
-    key = mirrored(key) if rng.random() < 0.5 else key
-    key = turned(key, -facing(key.rotations[0, 0]))
+    key = _frame(*(corpus.pick(rng) if kind < _UPRIGHT_CHANCE + _SEATED_CHANCE else corpus.pick_unusual(rng)), rng)
     if kind < _SEATED_CHANCE:
         key.rotations[0] = _seated(key.rotations[0], key.offsets, rng)
     return turned(key, rng.normal(0, 0.25))
+
+
+def _sitting_down(corpus: Corpus, count: int, rng: np.random.Generator) -> list[Motion]:
+    """Key poses that stand, and then stay on one seat. The sensors may read the same in both, so that takes memory."""
+    keys = [_frame(*corpus.pick(rng), rng) for _ in range(count)]
+    keys[0].rotations[0, _BASE] = n_pose()[_BASE]
+    seated = _seated(keys[0].rotations[0], keys[0].offsets, rng)
+    for key in keys[1:]:
+        key.rotations[0, _BASE] = seated[_BASE]
+        key.rotations[0, _TRUNK] = quaternions.about("x", rng.uniform(-0.03, 0.2))
+    return keys
+
+
+def _frame(clip: Clip, time: float, rng: np.random.Generator) -> Motion:
+    key = clip.at(np.array([time]))
+    key = mirrored(key) if rng.random() < 0.5 else key
+    return turned(key, -facing(key.rotations[0, 0]))
 
 
 def _seated(pose: Array, offsets: Array, rng: np.random.Generator) -> Array:

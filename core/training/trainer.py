@@ -22,7 +22,7 @@ _WARM_UP_STEPS = 100
 _DECAY_SHARE = 0.6
 _AVERAGING_STEPS = 300
 # Starting from where another episode ended teaches a network to recover from a wrong state, and to run for hours.
-_STALE_STATE_CHANCE = 0.4
+_STALE_STATE_CHANCE = 0.25
 
 
 @dataclass(frozen=True)
