@@ -2,7 +2,7 @@
 
 import bpy
 
-_handles = []
+_handles: list[object] = []
 
 
 def _run(argv: list[str]) -> int:

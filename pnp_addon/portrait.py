@@ -39,7 +39,8 @@ def _statues(armature: Object, action: Action) -> list[Object]:
     """Copies of the character's meshes, evenly spaced along the way that it goes."""
     scene = bpy.context.scene
     meshes = [obj for obj in scene.objects if obj.type == "MESH" and obj.find_armature() == armature]
-    frames = np.linspace(*action.frame_range, 120).round().astype(int).tolist()
+    first, last = action.frame_range
+    frames = np.linspace(first, last, 120).round().astype(int).tolist()
     places = []
     for frame in frames:
         scene.frame_set(frame)

@@ -31,7 +31,8 @@ class Recipe:
         return self.log.stem
 
     def store(self, action: Action) -> None:
-        values = asdict(self) | {"version": FORMAT_VERSION, "log": str(self.log)}
+        values = asdict(self)
+        values.update(version=FORMAT_VERSION, log=str(self.log))
         values["options"]["save_calibration"] = None  # baking again must not write files
         if bpy.data.filepath:
             with suppress(ValueError):  # on another Windows drive

@@ -44,7 +44,7 @@ class Stance:
 
     @property
     def twist_spread(self) -> Array:
-        return np.where(is_arm(self.sites), _ARM_TWIST, _TWIST)
+        return np.array([_ARM_TWIST if arm else _TWIST for arm in is_arm(self.sites)])
 
     @property
     def front_sensor(self) -> int:

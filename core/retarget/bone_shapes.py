@@ -47,7 +47,7 @@ def _upright_limbs(rig: Rig, axes: Array) -> dict[str, str]:
     middle = (heads[arms[0][0]] + heads[arms[1][0]]) / 2
     arm_bones = [_arm_bones(rig, chain, heads, tails, middle) for chain in arms]
 
-    found = {}
+    found: dict[str, str] = {}
     for side, leg, arm in zip(("left", "right"), leg_bones, arm_bones, strict=True):
         found |= {f"{side}_{joint}": bone for joint, bone in zip(("hip", "knee", "ankle", "foot"), leg, strict=False)}
         found |= {f"{side}_{joint}": bone for joint, bone in zip(("shoulder", "elbow", "wrist"), arm, strict=True)}

@@ -30,13 +30,13 @@ class _Hold:
         """(T, 2, 3) corrections, from each frame's (T, 2, 3) movement and (T, 2) weights."""
         kept = np.exp((weights - 1) * dt / _RELEASE_S)
         steps = np.concatenate([moves * weights[..., None], kept[..., None]], -1)
-        corrections = np.stack([self._run(*self._last[foot], steps[:, foot].tolist(), dt) for foot in (0, 1)], 1)
+        corrections = np.stack([self._run(self._last[foot], steps[:, foot].tolist(), dt) for foot in (0, 1)], 1)
         self._last = corrections[-1]
         return corrections
 
-    def _run(self, x: float, y: float, z: float, steps: list[list[float]], dt: float) -> Array:
+    def _run(self, start: Array, steps: list[list[float]], dt: float) -> Array:
         # The limit makes this recurrence nonlinear, so it is a loop over plain floats.
-        x, y, z, limit, creep = float(x), float(y), float(z), self._limit, self._creep * dt
+        (x, y, z), limit, creep = start.tolist(), self._limit, self._creep * dt
         corrections = []
         for dx, dy, dz, kept in steps:
             x, y, z = x * kept - dx, y * kept - dy, z * kept - dz

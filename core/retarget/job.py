@@ -1,5 +1,6 @@
 """What the sidebar asks of a worker process. Every argument is a JSON value."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -31,4 +32,4 @@ def save_calibration(path: str, options: dict[str, Any], output: str, reporter: 
     """Save the calibration that a bake of the log would use."""
     if Path(path).suffix.lower() == ".npz":
         raise InputError(f"{Path(path).name} is already calibrated. Pick the log that it came from.")
-    load_take(path, Options(**options | {"save_calibration": output}), reporter)
+    load_take(path, replace(Options(**options), save_calibration=output), reporter)

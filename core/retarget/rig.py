@@ -1,7 +1,7 @@
 """An armature as plain values, so that it can be retargeted to without Blender, or in another process."""
 
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -42,7 +42,7 @@ class Rig:
 
     @classmethod
     def from_json(cls, values: dict[str, Any]) -> "Rig":
-        return cls(**values | {"bones": {name: Bone(**bone) for name, bone in values["bones"].items()}})
+        return replace(cls(**values), bones={name: Bone(**bone) for name, bone in values["bones"].items()})
 
     def is_control(self, name: str) -> bool:
         """Whether a bake may key it. Rigify's tweaks are left for the animator's own corrections."""

@@ -63,4 +63,4 @@ def _check_sensors(take: CalibratedTake, reporter: Reporter) -> None:
 
 def _measuring(take: CalibratedTake, signal: Array) -> list[str]:
     """The sites that measured the (T, S, ...) signal at some time."""
-    return [site for site, ever in zip(take.sensors, ~np.isnan(signal).any(2).all(0), strict=True) if ever]
+    return np.compress(~np.isnan(signal).any(2).all(0), take.sensors).tolist()

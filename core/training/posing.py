@@ -85,7 +85,7 @@ def _seated(pose: Array, offsets: Array, rng: np.random.Generator) -> Array:
 
 def _progress(count: int, frames: int, rng: np.random.Generator) -> Array:
     """(frames,) rising from key to key, up to `count` - 1, with holds between."""
-    moves, holds = (np.exp(rng.uniform(*np.log(span), count - 1)) for span in (_MOVE_S, _HOLD_S))
+    moves, holds = (low * (high / low) ** rng.random(count - 1) for low, high in (_MOVE_S, _HOLD_S))
     starts = (holds + moves).cumsum() - moves
     return ease((np.arange(frames)[:, None] / FPS - starts) / moves).sum(1)
 

@@ -52,7 +52,7 @@ def _truth(poses: Array, travel: Any) -> Truth:
     translation = np.zeros((len(poses), 3)) if travel is None else _array(travel).reshape(len(poses), 3)
     poses = poses.reshape(len(poses), -1)
     motion = from_smpl(FPS, np.nan_to_num(poses), translation, world_is_y_up=True)
-    return Truth(motion, np.isfinite(poses).all(1), has_path=bool(translation.any()), has_floor=False)
+    return Truth(motion, np.isfinite(poses.sum(1)), has_path=bool(translation.any()), has_floor=False)
 
 
 def _array(tensor: Any) -> Array:
