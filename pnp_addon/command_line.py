@@ -46,7 +46,6 @@ class BlenderHost(Host):
     def __init__(self) -> None:
         self._file = bpy.data.filepath
         self.inputs = (Path(self._file),) if self._file else ()
-        self._is_fresh = bool(self._file)
         self._armature: str | None = None
         self._bone_map: dict[str, str] = {}
         self._options = BakeOptions()
@@ -86,11 +85,11 @@ class BlenderHost(Host):
         _WRITERS[path.suffix.lower()](path, armature, action)
 
     def _fresh_scene(self) -> bpy.types.Scene:
-        if not self._file:
-            bpy.ops.wm.read_homefile(use_empty=True)
-        elif not self._is_fresh:
+        """Also for the first output: until a file is loaded from here, the exporters' context has no objects."""
+        if self._file:
             bpy.ops.wm.open_mainfile(filepath=self._file)
-        self._is_fresh = False
+        else:
+            bpy.ops.wm.read_homefile(use_empty=True)
         return bpy.context.scene
 
 
