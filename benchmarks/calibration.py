@@ -4,8 +4,7 @@ The baseline for time, from the same run, is applying a calibration that is alre
 """
 
 import argparse
-import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -29,6 +28,7 @@ from pnp_mocap.core.solvers.dispatch import solve
 from pnp_mocap.core.synthesis.lead_in import with_lead_in
 from pnp_mocap.core.synthesis.profiles import PROFILES
 from pnp_mocap.core.synthesis.take import synthesize_take
+from timing import cpu_seconds
 
 LONG_TAKES, SHORT_TAKES = 3, 40
 SIP_JOINTS = [JOINT[name] for name in ("left_hip", "right_hip", "left_shoulder", "right_shoulder")]
@@ -42,12 +42,6 @@ def uncalibrated(take: CalibratedTake, degrees: Array, rng: np.random.Generator)
     force, turning = (quaternions.rotate(quaternions.inverse(orientation), each) for each in vectors)
     turn = quaternions.about("z", np.radians(degrees))
     return AlignedSensors(take.sensors, 0.0, quaternions.multiply(turn, orientation), force, turning)
-
-
-def cpu_seconds(function: Callable[[], object]) -> float:
-    start = time.process_time()
-    function()
-    return time.process_time() - start
 
 
 def stream(sensors: AlignedSensors) -> None:

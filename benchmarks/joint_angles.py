@@ -6,8 +6,6 @@ python benchmarks/joint_angles.py [--takes FOLDER [--model FILE]] [--opensense F
 import argparse
 import contextlib
 import tempfile
-import time
-from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -27,14 +25,9 @@ from pnp_mocap.core.reporting import SILENT
 from pnp_mocap.core.solvers import dense, orientation
 from pnp_mocap.core.synthesis.take import synthesize_take
 from scipy.interpolate import make_interp_spline
+from timing import cpu_seconds
 
 FLEXIONS = [f"{name}_{side}" for name in ("hip_flexion", "knee_angle", "ankle_angle") for side in "rl"]
-
-
-def cpu_seconds(work: Callable[[], object]) -> float:
-    start = time.process_time()
-    work()
-    return time.process_time() - start
 
 
 def print_speeds() -> None:

@@ -6,7 +6,6 @@ half of what the paper's program does for a frame. It is timed before and after 
 
 import argparse
 import time
-from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -24,14 +23,9 @@ from pnp_mocap.core.synthesis.take import (
     perfectly_calibrated,
     synthesize_take,
 )
+from timing import cpu_seconds
 
 SYNTHESIS_CLIPS = 32
-
-
-def cpu_seconds(work: Callable[[], object]) -> float:
-    start = time.process_time()
-    work()
-    return time.process_time() - start
 
 
 @torch.inference_mode()

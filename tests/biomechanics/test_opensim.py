@@ -92,7 +92,8 @@ def test_a_model_beside_the_mot_is_not_overwritten(tmp_path):
     assert (tmp_path / "take.osim").read_text() == "mine"
 
 
-def test_dense_flexions_agree_with_opensense_on_a_real_walk(opensim, reference_data):
-    benchmark = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "joint_angles.py"))
+def test_dense_flexions_agree_with_opensense_on_a_real_walk(opensim, reference_data, monkeypatch):
+    monkeypatch.syspath_prepend(Path(__file__).parents[2] / "benchmarks")
+    benchmark = runpy.run_module("joint_angles")
     differences, _ = benchmark["against_opensense"](reference_data / "opensense")
     assert len(differences) == 6 and max(differences.values()) < 3
