@@ -10,15 +10,15 @@ import numpy as np
 from pnp_mocap.core import quaternions
 from pnp_mocap.core.biomechanics.model import ANGLE
 from pnp_mocap.core.biomechanics.projection import joint_angles
-from pnp_mocap.core.body.choreography import ease, stroll
+from pnp_mocap.core.body.choreography import stroll
 from pnp_mocap.core.body.motion import Motion
-from pnp_mocap.core.body.sites import SITES
+from pnp_mocap.core.body.sites import SITES, site_offsets
 from pnp_mocap.core.body.skeleton import FPS, JOINT, local_rotations
 from pnp_mocap.core.calibration.take import CalibratedTake
+from pnp_mocap.core.curves import ease
 from pnp_mocap.core.options import Options
 from pnp_mocap.core.pipeline import solve_take
 from pnp_mocap.core.plots import Chart, charts_svg
-from pnp_mocap.core.synthesis.placement import site_offsets
 from pnp_mocap.core.synthesis.profiles import PROFILES
 from pnp_mocap.core.synthesis.take import synthesize_take
 from pnp_mocap.core.training.metrics import Truth, mean_scores, score

@@ -11,10 +11,10 @@ from functools import partial
 import numpy as np
 import torch
 from pnp_mocap.core.body.choreography import stroll
-from pnp_mocap.core.body.sites import SITES
+from pnp_mocap.core.body.sites import SITES, site_offsets
 from pnp_mocap.core.options import Options
 from pnp_mocap.core.solvers.dispatch import solve
-from pnp_mocap.core.synthesis.placement import sensor_paths, site_offsets
+from pnp_mocap.core.synthesis.placement import sensor_paths
 from pnp_mocap.core.synthesis.profiles import PROFILES
 from pnp_mocap.core.synthesis.take import (
     MOUNTING_ERROR,

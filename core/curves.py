@@ -1,4 +1,4 @@
-"""The curve that best meets many wishes about its values and differences, as a banded least-squares problem."""
+"""Smooth curves: an ease, and the one that best meets many wishes about its values and differences."""
 
 import numpy as np
 from scipy.linalg import solveh_banded
@@ -6,6 +6,12 @@ from scipy.linalg import solveh_banded
 from .arrays import Array
 
 _DIFFERENCES = ((1,), (-1, 1), (1, -2, 1), (-1, 3, -3, 1))
+
+
+def ease(fraction: Array) -> Array:
+    """Rises from 0 to 1 as `fraction` does, with no jump in speed or acceleration, and is flat outside."""
+    x = np.clip(fraction, 0, 1)
+    return x**3 * (10 - 15 * x + 6 * x**2)
 
 
 class CurveFit:

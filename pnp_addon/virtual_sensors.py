@@ -10,10 +10,9 @@ from bpy.types import Object, Scene
 from mathutils import Matrix
 
 from ..core.body.motion import Motion
-from ..core.body.sites import SITE_JOINT
+from ..core.body.sites import SITE_JOINT, site_offsets
 from ..core.errors import InputError
 from ..core.retarget.capture import Capture
-from ..core.synthesis.placement import site_offsets
 from .baking import frame_rate
 from .rigs import read_rig
 

@@ -6,6 +6,7 @@ from scipy.ndimage import gaussian_filter1d, minimum_filter1d
 
 from .. import quaternions
 from ..arrays import Array
+from ..curves import ease
 from .legs import reach_ankles
 from .motion import Motion
 from .skeleton import DEFAULT_HEIGHT, FPS, JOINT, LEG_SHARE, rest_offsets, sole_heights, standing_height, t_pose
@@ -14,12 +15,6 @@ _STRIDE_S = 1.15
 _STANCE_SHARE = 0.6
 _SPEED = 1.0
 _SIDES = (("left", 1), ("right", -1))
-
-
-def ease(fraction: Array) -> Array:
-    """Rises from 0 to 1 as `fraction` does, with no jump in speed or acceleration, and is flat outside."""
-    x = np.clip(fraction, 0, 1)
-    return x**3 * (10 - 15 * x + 6 * x**2)
 
 
 def stroll(

@@ -6,7 +6,7 @@ import numpy as np
 
 from .. import quaternions
 from ..arrays import Array
-from .choreography import ease
+from ..curves import ease
 from .motion import Motion
 
 

@@ -4,8 +4,7 @@ import numpy as np
 
 from .. import quaternions
 from ..arrays import Array
-from ..body.sites import SITE_JOINT, SITES
-from ..synthesis.placement import site_offsets
+from ..body.sites import SITE_JOINT, SITES, site_offsets
 from .signals import PELVIS
 
 LEAVES = len(SITES) - 1

@@ -10,9 +10,8 @@ import numpy as np
 
 from .. import quaternions
 from ..arrays import Array
-from ..body.sites import SITES
+from ..body.sites import SITES, site_offsets
 from ..body.skeleton import FPS, rest_offsets
-from ..synthesis.placement import site_offsets
 
 STRIDE = 3
 PELVIS = SITES.index("pelvis")

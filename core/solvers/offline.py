@@ -7,11 +7,11 @@ from onnxruntime import InferenceSession
 
 from .. import quaternions
 from ..arrays import Array
-from ..body.choreography import ease
 from ..body.motion import Motion
 from ..body.skeleton import DEFAULT_HEIGHT, FPS, rest_offsets
 from ..body.splicing import blend
 from ..calibration.take import CalibratedTake
+from ..curves import ease
 from ..networks.model_file import load_model
 from ..networks.signals import STRIDE, SignalConditioner
 from ..options import Options

@@ -3,10 +3,11 @@
 import numpy as np
 
 from .. import quaternions
-from ..body.choreography import ease, stroll
+from ..body.choreography import stroll
 from ..body.motion import Motion
 from ..body.skeleton import FPS, standing_height, stature
 from ..body.splicing import blend, facing, turned
+from ..curves import ease
 
 _BLEND_FRAMES = FPS
 _RUN_UP_S = 0.1

@@ -8,22 +8,9 @@ import numpy as np
 from .. import quaternions
 from ..arrays import Array
 from ..body.sites import SITE_JOINT
-from ..body.skeleton import FPS, PARENTS
+from ..body.skeleton import FPS
 from .randomness import normal, random_walk
 
-# The share of the way along the bone, and from there to the skin in the bone's frame (metres, left side).
-_PLACES = {
-    "forearm": (0.78, (0, 0, 0.03)),
-    "lower_leg": (0.28, (0, -0.05, 0)),
-    "head": (0, (0, 0.06, 0.1)),
-    "pelvis": (0, (0, 0.11, 0)),
-    "chest": (0, (0, -0.11, 0.05)),
-    "shoulder": (0.6, (0, 0.08, 0)),
-    "upper_arm": (0.5, (0, 0, 0.05)),
-    "hand": (0, (0.06, 0, 0.02)),
-    "upper_leg": (0.5, (0.08, 0, 0)),
-    "foot": (0.6, (0, 0, 0.03)),
-}
 _START_OFF_M, _START_OFF_RAD = 0.01, 0.1
 _SLIDE_M, _SLIDE_RAD = 0.001, 0.01
 _STRAP_PULL = 0.03  # a strap lets a sensor wander by a few degrees, not without end
@@ -37,16 +24,6 @@ class SensorPaths:
     """(T, ..., S, 4) sensor to world."""
     mounting: Array
     """(..., S, 4) bone to sensor, in the first frame."""
-
-
-def site_offsets(offsets: Array, sites: Sequence[str]) -> Array:
-    """(..., S, 3) where each sensor belongs in its bone's frame, on skeletons with (..., 22, 3) offsets."""
-    places = []
-    for site in sites:
-        along, to_skin = _PLACES[site.removeprefix("left_").removeprefix("right_")]
-        bone = offsets[..., PARENTS.index(SITE_JOINT[site]) if along else 0, :]
-        places.append(along * bone + np.multiply(to_skin, (-1 if site.startswith("right") else 1, 1, 1)))
-    return np.stack(places, -2)
 
 
 def sensor_paths(

@@ -7,11 +7,11 @@ import numpy as np
 from .. import quaternions
 from ..arrays import Array
 from ..body.motion import Motion
-from ..body.sites import SITES
+from ..body.sites import SITES, site_offsets
 from ..body.skeleton import FPS
 from ..logs.recording import Recording, SensorStream
 from .device import measure
-from .placement import sensor_paths, site_offsets
+from .placement import sensor_paths
 from .profiles import PROFILES, HardwareProfile
 
 

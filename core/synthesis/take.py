@@ -8,11 +8,11 @@ import numpy as np
 from .. import quaternions
 from ..arrays import Array
 from ..body.motion import Motion
-from ..body.sites import SITES
+from ..body.sites import SITES, site_offsets
 from ..body.skeleton import FPS, GRAVITY, stature
 from ..calibration.take import CalibratedTake
 from .device import measure
-from .placement import SensorPaths, sensor_paths, site_offsets
+from .placement import SensorPaths, sensor_paths
 from .profiles import PROFILES, HardwareProfile
 from .randomness import normal
 

@@ -6,10 +6,10 @@ import numpy as np
 
 from .. import quaternions
 from ..arrays import Array
-from ..body.choreography import ease
 from ..body.motion import Motion, mirrored
 from ..body.skeleton import FOOT_POINTS, FPS, JOINT, JOINTS, OPPOSITE, forward_kinematics, rest_offsets
 from ..body.splicing import blend, spliced
+from ..curves import ease
 from ..synthesis.randomness import normal, random_walk
 from .corpus import MIN_CLIP_S, Clip, Corpus
 from .posing import ARMS, HEAD, posing

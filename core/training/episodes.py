@@ -6,11 +6,11 @@ from functools import lru_cache
 import numpy as np
 
 from ..arrays import Array
-from ..body.sites import SITE_JOINT, SITES
+from ..body.sites import SITE_JOINT, SITES, site_offsets
 from ..body.skeleton import FOOT_POINTS, FPS
 from ..networks.leaves import sensor_positions
 from ..networks.signals import measured_spin
-from ..synthesis.placement import sensor_paths, site_offsets
+from ..synthesis.placement import sensor_paths
 from ..synthesis.profiles import PROFILES
 from ..synthesis.take import MOUNTING_ERROR, WORLD_ERROR, BoneSignals, miscalibrated, perfectly_calibrated
 from .augmentation import on_other_performers, performance

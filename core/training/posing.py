@@ -7,10 +7,10 @@ import numpy as np
 
 from .. import quaternions
 from ..arrays import Array
-from ..body.choreography import ease
 from ..body.motion import SUPPORT_POINTS, Motion, mirrored
 from ..body.skeleton import FOOT_POINTS, FPS, JOINT, forward_kinematics, local_rotations, n_pose
 from ..body.splicing import facing, turned
+from ..curves import ease
 from ..physics.ground import resting_heights
 from .corpus import Clip, Corpus
 

@@ -58,9 +58,17 @@ def test_every_export_reimports_within_a_millimetre(take, tmp_path, fps):
     for extension in ("blend", "fbx", "glb", "bvh"):
         found = reimported(tmp_path / f"walk.{extension}", BUILT_IN, seconds)
         assert np.linalg.norm(found - expected, axis=-1).max() < 1e-3, extension
+        for mesh in (obj for obj in bpy.context.scene.objects if obj.type == "MESH" and extension != "bvh"):
+            if mesh.find_armature():
+                skinned = mesh.evaluated_get(bpy.context.evaluated_depsgraph_get())
+                surface = np.array([mesh.matrix_world @ vertex.co for vertex in skinned.data.vertices])
+                assert np.linalg.norm(surface - expected[:, None, -1], axis=-1).min(1).max() < 0.15, extension
+                break
+        else:
+            assert extension == "bvh", f"the {extension} has no skinned mesh"
 
 
-@pytest.mark.parametrize("make", [rigify, lambda: humanoid(awkward=True, matrix=imported_matrix())])
+@pytest.mark.parametrize("make", [rigify, humanoid, lambda: humanoid(awkward=True, matrix=imported_matrix())])
 def test_a_users_rig_reimports_within_a_millimetre(take, tmp_path, make):
     armature, joints = make()
     seconds = np.arange(0, 120, 12) / 60

@@ -3,13 +3,12 @@ import numpy as np
 import pytest
 from bl_ext.user_default.pnp_mocap.core import quaternions
 from bl_ext.user_default.pnp_mocap.core.body.choreography import stroll
-from bl_ext.user_default.pnp_mocap.core.body.sites import SITE_JOINT, SITES
+from bl_ext.user_default.pnp_mocap.core.body.sites import SITE_JOINT, SITES, site_offsets
 from bl_ext.user_default.pnp_mocap.core.body.skeleton import JOINTS, rest_offsets
 from bl_ext.user_default.pnp_mocap.core.logs.reading import read_recording
 from bl_ext.user_default.pnp_mocap.core.options import Options
 from bl_ext.user_default.pnp_mocap.core.reporting import SILENT
 from bl_ext.user_default.pnp_mocap.core.retarget.capture import Capture
-from bl_ext.user_default.pnp_mocap.core.synthesis.placement import site_offsets
 from bl_ext.user_default.pnp_mocap.core.synthesis.profiles import PROFILES
 from bl_ext.user_default.pnp_mocap.pnp_addon import virtual_sensors
 from bl_ext.user_default.pnp_mocap.pnp_addon.rigs import read_rig

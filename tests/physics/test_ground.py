@@ -5,10 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from pnp_mocap.core import quaternions
-from pnp_mocap.core.body.choreography import ease, stroll
+from pnp_mocap.core.body.choreography import stroll
 from pnp_mocap.core.body.legs import ANKLES, reach_ankles
 from pnp_mocap.core.body.motion import SUPPORT_POINTS, Motion
 from pnp_mocap.core.body.skeleton import FOOT_POINTS, n_pose, rest_offsets, sole_heights, standing_height
+from pnp_mocap.core.curves import ease
 from pnp_mocap.core.physics.estimate import Estimate, stillness_at
 from pnp_mocap.core.physics.grounding import ground_estimate
 from pnp_mocap.core.physics.optimizer import PhysicsOptimizer

@@ -5,11 +5,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from pnp_mocap.core import quaternions
-from pnp_mocap.core.body.choreography import ease, stroll
+from pnp_mocap.core.body.choreography import stroll
 from pnp_mocap.core.body.legs import ANKLES, reach_ankles
 from pnp_mocap.core.body.motion import Motion
 from pnp_mocap.core.body.sites import SITES
 from pnp_mocap.core.body.skeleton import FOOT_POINTS, sole_heights
+from pnp_mocap.core.curves import ease
 from pnp_mocap.core.errors import InputError
 from pnp_mocap.core.options import Options
 from pnp_mocap.core.pipeline import convert

@@ -4,14 +4,14 @@ import scipy.io
 import vqf
 from pnp_mocap.core import quaternions
 from pnp_mocap.core.body.choreography import stroll
-from pnp_mocap.core.body.sites import SITE_JOINT, SITES
+from pnp_mocap.core.body.sites import SITE_JOINT, SITES, site_offsets
 from pnp_mocap.core.body.skeleton import GRAVITY
 from pnp_mocap.core.cli import main
 from pnp_mocap.core.logs.reading import read_recording
 from pnp_mocap.core.options import Options
 from pnp_mocap.core.synthesis.kalman import fuse
 from pnp_mocap.core.synthesis.lead_in import with_lead_in
-from pnp_mocap.core.synthesis.placement import sensor_paths, site_offsets
+from pnp_mocap.core.synthesis.placement import sensor_paths
 from pnp_mocap.core.synthesis.profiles import PROFILES
 from pnp_mocap.core.synthesis.recording import synthesize_recording
 from pnp_mocap.core.synthesis.signals import RATE, SUBSTEPS, RawSignals, ideal_signals, with_noise
