@@ -7,14 +7,14 @@ from ..body.skeleton import DEFAULT_HEIGHT, FOOT_POINTS, FPS, sole_heights, stat
 
 _KNEE_WRIST_PELVIS_M = np.array([0.05, 0.05, 0.03, 0.03, 0.13])
 _FEET = len(FOOT_POINTS)
-_STILL = 0.6
-# The least change of level that is believed: on foot, downwards with no sign of height, and after a flight.
-_STEP_M, _UNEXPECTED_STEP_M, _JUMP_M = 0.11, 0.2, 0.3
-_ELEVATED_M, _ELEVATION_MEMORY = 0.08, 0.99
-_PULL_MEMORY = 0.97
-_ON_GROUND_M = 0.05
-_FLIGHT_FRAMES, _SETTLING_FRAMES = 6, 4
+_STILL, _SURE = 0.6, 0.7
+_ON_GROUND_M, _STEP_M, _HIGH_STEP_M = 0.02, 0.11, 0.3
+_ELEVATED_M, _CLIMB_WEIGHT = 0.16, 0.8  # it is stairs where the clearance, plus this share of a step, is so high
+# A level this near the floor is the floor again. The further that one has climbed, the more it may be off.
+_FLOOR_M, _CLIMB_ERROR, _MAX_ERROR_M = 0.11, 0.4, 1.0
 _PULL, _AIRBORNE_PULL = 6.0, 1.5  # a second
+_ELEVATION_MEMORY, _PULL_MEMORY = 0.98, 0.98  # a frame
+_HOP_FRAMES, _LONGEST_FLIGHT_FRAMES = 10, FPS
 
 
 def resting_heights(offsets: Array) -> Array:
@@ -23,56 +23,61 @@ def resting_heights(offsets: Array) -> Array:
 
 
 class Ground:
-    """Small misses of the ground are drift, and are pulled out. A foot that settles a step higher or lower moves it."""
+    """Where the network sees a performer on the floor, a miss of it is drift, and is pulled out. Where it sees one
+    standing high, the ground follows the feet.
+    """
 
     def __init__(self, offsets: Array, flat: bool) -> None:
         self.level = 0.0
         self._flat = flat
         self._toe_height = float(sole_heights(offsets).min())
-        self._airborne_frames = self._elsewhere_frames = 0
+        self._airborne_frames = 0
+        self._is_settled = False
+        """Whether the feet have found the ground since the last landing, so that a new miss of it may be a step."""
+        self._furthest = 0.0
+        """How far the level has been from the floor since it left it."""
         self._elevation = 0.0
-        """The most that the network has lately thought the feet to be over the floor."""
+        """The greatest recent sign of stairs, metres."""
         self._pulled = 0.0
-        """Metres that the body has lately been pulled up. A slow step would otherwise be pulled out as it is taken."""
+        """Metres that the body has lately been pulled up. The first stair is not known as one until it is climbed."""
 
     def pull(self, heights: list[float], stillness: list[float], clearance: float) -> float:
         """The upward speed in m/s that settles the body. Call it once a frame.
 
         `heights` are those of the SUPPORT_POINTS' undersides; `stillness` and `clearance` are an Estimate's.
         """
-        self._elevation = max(clearance, _ELEVATION_MEMORY * self._elevation)
-        speed = self._speed(heights, stillness, clearance)
-        self._pulled = _PULL_MEMORY * self._pulled + speed / FPS
-        return speed
-
-    def _speed(self, heights: list[float], stillness: list[float], clearance: float) -> float:
         lowest, lowest_foot = min(heights), min(heights[:_FEET])
         on_feet = lowest_foot < lowest + _STEP_M and heights[-1] > lowest_foot + 2 * _STEP_M
         candidates = heights[:_FEET] if on_feet else heights
         support = min((h for h, still in zip(candidates, stillness, strict=False) if still > _STILL), default=np.inf)
-        if support > lowest + _JUMP_M:
-            self._airborne_frames += 1
-            self._elsewhere_frames = 0
-            expected = max(0.0, clearance - self._toe_height - max(self.level, 0))
-            return _AIRBORNE_PULL * (self.level + expected - lowest_foot)
+        if support > lowest + _HIGH_STEP_M:
+            return self._in_flight(lowest_foot, clearance)
 
         miss = (support if on_feet else lowest) - self.level
-        level = self._level_under(support - self._pulled) if on_feet and not self._flat else self.level
-        if level == self.level:
-            self._elsewhere_frames = 0
-            if abs(miss) < _ON_GROUND_M:
-                self._airborne_frames = 0
-            return -_PULL * miss
-        self._elsewhere_frames += 1
-        if self._elsewhere_frames >= _SETTLING_FRAMES:
-            self.level, self._airborne_frames, self._pulled = level, 0, 0.0
-        return 0.0
+        is_standing = on_feet and not self._flat and max(stillness[:_FEET]) > _SURE
+        self._is_settled &= on_feet and self._airborne_frames < _HOP_FRAMES
+        self._is_settled |= is_standing and abs(miss) < _ON_GROUND_M
+        self._airborne_frames = 0
+        step = abs(miss - self._pulled) * self._is_settled
+        self._elevation = max((clearance + _CLIMB_WEIGHT * step) * is_standing, _ELEVATION_MEMORY * self._elevation)
+        if on_feet and self._elevation > _ELEVATED_M:
+            return self._on_stairs(support)
+        if abs(self.level) < min(_FLOOR_M + _CLIMB_ERROR * self._furthest, _MAX_ERROR_M):
+            self._is_settled &= not self.level
+            self.level = self._furthest = 0.0
+        self._pulled = (_PULL_MEMORY * self._pulled - _PULL * miss / FPS) * self._is_settled
+        return -_PULL * miss
 
-    def _level_under(self, support: float) -> float:
-        """People mostly come back to the floor, so that takes less proof than a new level does."""
-        step = abs(support - self.level)
-        if step > _ON_GROUND_M and abs(support) < _STEP_M:
+    def _in_flight(self, lowest_foot: float, clearance: float) -> float:
+        self._airborne_frames += 1
+        if self._elevation > _ELEVATED_M and self._airborne_frames < _LONGEST_FLIGHT_FRAMES:
             return 0.0
-        # A long stride that is solved too wide looks like a step down.
-        least = _UNEXPECTED_STEP_M if support < 0 == self.level and self._elevation < _ELEVATED_M else _STEP_M
-        return support if step > (_JUMP_M if self._airborne_frames > _FLIGHT_FRAMES else least) else self.level
+        expected = max(0.0, clearance - self._toe_height - max(self.level, 0))
+        return _AIRBORNE_PULL * (self.level + expected - lowest_foot)
+
+    def _on_stairs(self, support: float) -> float:
+        self.level = support
+        self._furthest = max(self._furthest, abs(self.level))
+        giving_back = -_PULL * self._pulled
+        self._pulled += giving_back / FPS
+        return giving_back

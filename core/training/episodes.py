@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
+from scipy.ndimage import maximum_filter1d, minimum_filter1d
 
 from ..arrays import Array
 from ..body.sites import SITE_JOINT, SITES, site_offsets
@@ -47,10 +48,16 @@ class Episodes:
     naive: bool = False
     """For an ablation: the sensors are flawless, and stay so."""
 
-    @property
-    def clearance(self) -> Array:
-        """(T, N) the lowest foot point's height, up to a limit: nothing tells the tenth stair from the fifth."""
-        return self.positions[..., FOOT_POINTS, 2].min(-1).clip(max=_MAX_CLEARANCE_M)
+    def clearance(self, causal: bool = False) -> Array:
+        """(T, N) the lowest foot point's height, up to a limit: nothing tells the tenth stair from the fifth.
+
+        The past does not tell how far down a staircase goes, so for a `causal` network what was just descended counts.
+        """
+        height = self.positions[..., FOOT_POINTS, 2].min(-1)
+        if causal:
+            ground = minimum_filter1d(height, FPS + 1, axis=0)
+            height = height + maximum_filter1d(ground, 2 * FPS + 1, axis=0, origin=FPS, mode="nearest") - ground
+        return height.clip(max=_MAX_CLEARANCE_M)
 
 
 class EpisodeSupply:

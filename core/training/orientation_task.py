@@ -75,5 +75,5 @@ def _targets(episodes: Episodes) -> dict[str, Array]:
         "angles": np.stack([joint_angles(episode, FPS / STRIDE) for episode in poses], 1),
         "velocity": velocities[:, :, SUPPORT_POINTS.index(0)],
         "stillness": stillness_at(velocities),
-        "clearance": episodes.clearance[::STRIDE],
+        "clearance": episodes.clearance()[::STRIDE],
     }

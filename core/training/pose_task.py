@@ -69,7 +69,7 @@ class PoseTask:
             "axes": quaternions.to_matrix(posed)[..., ::2].swapaxes(-1, -2),
             "velocities": quaternions.rotate(to_sensor, velocities),
             "stillness": stillness_at(velocities),
-            "clearance": episodes.clearance[ahead],
+            "clearance": episodes.clearance(causal)[ahead],
         }
 
     def loss(self, window: dict[str, Tensor], state: Tensor) -> tuple[Tensor, Tensor]:
