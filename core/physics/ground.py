@@ -9,7 +9,7 @@ _KNEE_WRIST_PELVIS_M = np.array([0.05, 0.05, 0.03, 0.03, 0.13])
 _FEET = len(FOOT_POINTS)
 _STILL, _SURE = 0.6, 0.7
 _ON_GROUND_M, _STEP_M, _HIGH_STEP_M = 0.02, 0.11, 0.3
-_ELEVATED_M, _CLIMB_WEIGHT = 0.16, 0.8  # it is stairs where the clearance, plus this share of a step, is so high
+_ELEVATED_M = 0.16  # it is stairs where the clearance and the step that is being taken add up to this
 # A level this near the floor is the floor again. The further that one has climbed, the more it may be off.
 _FLOOR_M, _CLIMB_ERROR, _MAX_ERROR_M = 0.11, 0.4, 1.0
 _PULL, _AIRBORNE_PULL = 6.0, 1.5  # a second
@@ -59,7 +59,7 @@ class Ground:
         self._is_settled |= is_standing and abs(miss) < _ON_GROUND_M
         self._airborne_frames = 0
         step = abs(miss - self._pulled) * self._is_settled
-        self._elevation = max((clearance + _CLIMB_WEIGHT * step) * is_standing, _ELEVATION_MEMORY * self._elevation)
+        self._elevation = max((clearance + step) * is_standing, _ELEVATION_MEMORY * self._elevation)
         if on_feet and self._elevation > _ELEVATED_M:
             return self._on_stairs(support)
         if abs(self.level) < min(_FLOOR_M + _CLIMB_ERROR * self._furthest, _MAX_ERROR_M):
