@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 from pnp_mocap.core import quaternions
 from pnp_mocap.core.arrays import Array
-from pnp_mocap.core.body.motion import Motion
+from pnp_mocap.core.body.motion import Motion, mirrored
 from pnp_mocap.core.body.sites import ALL_SITES, SITES
-from pnp_mocap.core.body.skeleton import FPS, GRAVITY, OPPOSITE
+from pnp_mocap.core.body.skeleton import FPS, GRAVITY
 from pnp_mocap.core.body.splicing import spliced
 from pnp_mocap.core.calibration import prior
 from pnp_mocap.core.calibration.features import BANDS, VECTORS, Sampler, with_axes
@@ -50,8 +50,7 @@ def performance(paths: Sequence[Path], rng: np.random.Generator) -> Motion | Non
         if rng.random() < BACKWARDS_SHARE:
             piece = piece[::-1]
         if rng.random() < 0.5:
-            mirrored = piece.rotations[:, OPPOSITE] * (1, 1, -1, -1)
-            piece = Motion(FPS, mirrored, piece.translation * (-1, 1, 1), piece.offsets)
+            piece = mirrored(piece)
         if piece.duration > 1.5:
             pieces.append(piece)
         if sum(each.duration for each in pieces) > SECONDS_A_PERFORMER:

@@ -10,8 +10,8 @@ _FEET = len(FOOT_POINTS)
 _STILL, _SURE = 0.6, 0.7
 _ON_GROUND_M, _STEP_M, _HIGH_STEP_M = 0.02, 0.11, 0.3
 _ELEVATED_M = 0.16  # it is stairs where the clearance and the step that is being taken add up to this
-# A level this near the floor is the floor again. The further that one has climbed, the more it may be off.
-_FLOOR_M, _CLIMB_ERROR, _MAX_ERROR_M = 0.11, 0.4, 1.0
+# A level this near the floor is the floor again. The further that one has come back, the more it may be off.
+_FLOOR_M, _CLIMB_ERROR, _MAX_ERROR_M = 0.11, 0.5, 1.0
 _PULL, _AIRBORNE_PULL = 6.0, 1.5  # a second
 _ELEVATION_MEMORY, _PULL_MEMORY = 0.98, 0.98  # a frame
 _HOP_FRAMES, _LONGEST_FLIGHT_FRAMES = 10, FPS
@@ -62,7 +62,7 @@ class Ground:
         self._elevation = max((clearance + step) * is_standing, _ELEVATION_MEMORY * self._elevation)
         if on_feet and self._elevation > _ELEVATED_M:
             return self._on_stairs(support)
-        if abs(self.level) < min(_FLOOR_M + _CLIMB_ERROR * self._furthest, _MAX_ERROR_M):
+        if abs(self.level) < min(_FLOOR_M + _CLIMB_ERROR * (self._furthest - abs(self.level)), _MAX_ERROR_M):
             self._is_settled &= not self.level
             self.level = self._furthest = 0.0
         self._pulled = (_PULL_MEMORY * self._pulled - _PULL * miss / FPS) * self._is_settled
