@@ -14,7 +14,7 @@ from .bake_settings import bake_options
 from .live_overlay import Overlay
 from .live_settings import KINDS
 from .posing import RigPoser
-from .settings import absolute_path, solve_options
+from .settings import absolute_path, preferred_model, solve_options
 
 _TICK_S = 0.005
 
@@ -168,7 +168,7 @@ def _arguments(scene: Scene, sites: dict[str, str]) -> list[str]:
     live, options = scene.pnp_live, solve_options(scene)
     values = {
         "height": options.height,
-        "model": options.model,
+        "model": preferred_model("live_model"),
         "rate": options.rate,
         "column-map": options.column_map,
         "vmc": live.send_vmc and live.vmc_address,

@@ -100,11 +100,20 @@ class PNP_Preferences(bpy.types.AddonPreferences):
     bl_idname = PACKAGE
 
     model: StringProperty(
-        name="Model File", description="A model of your own training, in place of the shipped one", subtype="FILE_PATH"
+        name="Bake Model", description="A model of your own training, to solve logs with", subtype="FILE_PATH"
+    )
+    live_model: StringProperty(
+        name="Live Model", description="One that you trained with --solver live, for live capture", subtype="FILE_PATH"
     )
 
     def draw(self, context: Context) -> None:
         self.layout.prop(self, "model")
+        self.layout.prop(self, "live_model")
+
+
+def preferred_model(name: str = "model") -> str | None:
+    addon = bpy.context.preferences.addons.get(PACKAGE)
+    return _optional_path(getattr(addon.preferences, name) if addon else "")
 
 
 def chosen_log(scene: Scene) -> Path:
@@ -117,14 +126,14 @@ def solve_options(scene: Scene) -> "Options":
     """All that the sidebar and the preferences say about solving a log."""
     from ..core.options import Options
 
-    settings, addon = scene.pnp, bpy.context.preferences.addons.get(PACKAGE)
+    settings = scene.pnp
     return Options(
         calibration=settings.calibration,
         calibration_time=tuple(settings.calibration_time) if settings.use_calibration_time else None,
         calibration_file=_optional_path(settings.calibration_file),
         heading_corrections={heading.name: math.degrees(heading.angle) for heading in settings.headings},
         solver=settings.solver,
-        model=_optional_path(addon.preferences.model if addon else ""),
+        model=preferred_model(),
         height=round(settings.height, 4) if settings.is_property_set("height") else None,
         flat_floor=settings.flat_floor,
         joint_limits=settings.joint_limits,

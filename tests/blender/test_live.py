@@ -280,3 +280,23 @@ def test_the_take_survives_blenders_death_and_the_port_is_freed(log, tmp_path):
         pytest.fail("the worker outlived Blender")
     (take,) = tmp_path.glob("*.csv")
     assert [len(stream.time) for stream in read_recording(take).streams] == [20] * 6
+
+
+def test_baking_and_live_capture_each_use_their_own_preferred_model(rig, log, tmp_path):
+    preferences, broken = bpy.context.preferences.addons[PACKAGE].preferences, tmp_path / "mine.onnx"
+    broken.write_text("no model")
+    add_udp_source()
+    try:
+        preferences.model = str(broken)
+        with pytest.raises(RuntimeError, match=r"mine\.onnx is not a PNP Mocap model"):
+            bpy.ops.pnp.bake(filepath=str(log))
+        connect()
+        bpy.ops.pnp.live_disconnect()
+
+        preferences.model, preferences.live_model = "", str(broken)
+        assert bpy.ops.pnp.bake(filepath=str(log)) == {"FINISHED"}
+        bpy.ops.pnp.live_connect()
+        poll_until(lambda: not Connection.active)
+        assert "mine.onnx is not a PNP Mocap model" in Connection.farewell
+    finally:
+        preferences.model = preferences.live_model = ""
