@@ -39,7 +39,8 @@ class Commentary:
             return True
         self._due = now + _LOOK_S
         status = self._session.status()
-        lines = [*status["problems"], status["calibration"]["message"]]
+        calibration = status["calibration"]  # once it is ready, its remarks come as notes
+        lines = [*status["problems"], calibration["message"] * (calibration["phase"] != "ready")]
         for sensor in status["sensors"]:
             site = status["sites"].get(sensor["id"], "no site; give one with --sensor ID=SITE")
             name = sensor["id"] if site == sensor["id"] else f"{sensor['id']} ({site})"

@@ -24,7 +24,7 @@ _QUANTITIES = {
 }
 _SEGMENTS = "orientation"
 _MAX_TEXT = 2**20
-# MVN's segments rest in a T-pose that faces +X, and ours in one that faces -Y.
+# MVN's T-pose faces +X, and ours -Y.
 _BONE_TO_SEGMENT = quaternions.about("z", np.pi / 2)
 
 
@@ -62,6 +62,9 @@ class _Content:
         self.labels: dict[str, list[str]] = {"segment": [], "sensor": []}
         self.time: float | None = None
         self.words: str | None = None
+        self.in_t_pose = False
+        self.t_pose: dict[str, Array] = {}
+        """Each segment's orientation in it. Older versions' arms are at rest when they hang."""
         self.stamps: dict[str, array[float]] = defaultdict(lambda: array("d"))
         self.numbers: dict[str, array[float]] = defaultdict(lambda: array("d"))
 
@@ -69,8 +72,9 @@ class _Content:
         self.depth += 1
         if self.depth > MAX_XML_DEPTH:
             raise InputError(f"{self.name} nests over {MAX_XML_DEPTH} levels deep, which no MVNX file does.")
-        self.words = "" if self.time is not None and (tag in _QUANTITIES or tag == _SEGMENTS) else None
+        self.words = "" if tag in _QUANTITIES or tag == _SEGMENTS else None
         if tag == "frame":
+            self.in_t_pose = attributes.get("type") == "tpose"
             self.time = self._frame_time(attributes) if attributes.get("type") == "normal" else None
         elif tag == "subject" and not self.stamps:
             self.rate = float(attributes.get("frameRate") or 0)
@@ -85,7 +89,10 @@ class _Content:
 
     def end(self, tag: str) -> None:
         self.depth -= 1
-        if self.words and self.time is not None:
+        if self.words and self.in_t_pose and tag == _SEGMENTS:
+            turns = np.array(self.words.split(), float).reshape(-1, 4)
+            self.t_pose = dict(zip(self.labels["segment"], quaternions.normalize(turns), strict=False))
+        elif self.words and self.time is not None:
             numbers = self.words.split()
             if len(numbers) == len(self.labels["segment" if tag == _SEGMENTS else "sensor"]) * _width(tag):
                 self.numbers[tag].extend(map(float, numbers))
@@ -104,7 +111,8 @@ class _Content:
             if sensor.id in self.labels["segment"]:
                 segment.add("quaternion", *self._rows(_SEGMENTS, self.labels["segment"].index(sensor.id)), reporter)
             if segment.signals and "orientation" in sensor.signals:
-                sensor.mounting = _mounting(sensor.signals["orientation"], segment.signals["orientation"])
+                t_pose = self.t_pose.get(sensor.id, quaternions.IDENTITY)
+                sensor.mounting = _mounting(sensor.signals["orientation"], segment.signals["orientation"], t_pose)
         return sensors
 
     def _frame_time(self, attributes: dict[str, str]) -> float:
@@ -122,7 +130,8 @@ def _width(tag: str) -> int:
     return 4 if tag.lower().endswith("orientation") else 3
 
 
-def _mounting(sensor: Signal, segment: Signal) -> Array:
+def _mounting(sensor: Signal, segment: Signal, t_pose: Array) -> Array:
     """(4,) bone to sensor: the mean over the take, as the principal direction of its quaternions."""
     each = quaternions.multiply(quaternions.inverse(sensor.values), segment.at(sensor.time))
-    return quaternions.multiply(np.linalg.eigh(each.T @ each)[1][:, -1], _BONE_TO_SEGMENT)
+    to_segment = quaternions.multiply(quaternions.inverse(t_pose), _BONE_TO_SEGMENT)
+    return quaternions.multiply(np.linalg.eigh(each.T @ each)[1][:, -1], to_segment)

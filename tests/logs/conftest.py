@@ -292,7 +292,7 @@ def write_opensense(recording, folder):
     return folder / "take.sto"
 
 
-def write_mvnx(recording, folder, segments=None):
+def write_mvnx(recording, folder, segments=None, t_pose=(1, 0, 0, 0) * 6):
     """`segments` are (T, 6, 4) orientations in MVN's convention. Without them the file has sensors alone."""
 
     def element(tag, values):
@@ -315,6 +315,7 @@ def write_mvnx(recording, folder, segments=None):
         '<?xml version="1.0" encoding="UTF-8"?>\n<mvnx xmlns="http://www.xsens.com/mvn/mvnx"><subject frameRate="60">'
         f"<segments>{segment_list}</segments><sensors>{sensor_list}</sensors><frames>\n"
         f'<frame time="0" index="" type="identity">{element("orientation", [1, 0, 0, 0] * 6)}</frame>\n'
+        f'<frame time="0" index="" type="tpose">{element("orientation", t_pose)}</frame>\n'
         f"{''.join(frames)}</frames></subject></mvnx>\n"
     )
     return folder / "take.mvnx"

@@ -72,14 +72,17 @@ def test_still_sensors_feel_no_acceleration_whichever_way_they_lie(name, writers
         assert quaternions.length(quaternions.rotate(stream.orientation, stream.acceleration) + GRAVITY).max() < 0.02
 
 
-def test_mvnx_knows_how_its_sensors_are_mounted(writers, recording, motion, edit, tmp_path):
+@pytest.mark.parametrize("arm", [(1, 0, 0, 0), (0.5, 0.5, 0.5, -0.5)], ids=["arms rest level", "arms rest hanging"])
+def test_mvnx_knows_how_its_sensors_are_mounted(writers, recording, motion, edit, tmp_path, arm):
+    t_pose = np.array([arm, np.multiply(arm, (1, -1, 1, -1)), *[(1, 0, 0, 0)] * 4], float)
     bones = motion.world()[0][:, [SITE_JOINT[site] for site in SITES]]
     mountings = quaternions.normalize(np.random.default_rng(0).normal(size=(6, 4)))
     to_mvn = quaternions.about("z", np.pi / 2)  # its world and its segments both face +X
     segments = quaternions.multiply(quaternions.multiply(to_mvn, bones), quaternions.inverse(to_mvn))
+    segments = quaternions.multiply(segments, t_pose)
     worn = dict(zip(SITES, np.moveaxis(quaternions.multiply(segments, mountings), 1, 0), strict=True))
     source = edit(recording, lambda stream: replace(stream, orientation=worn[stream.site]))
-    sensors = align(read_recording(writers["mvnx"](source, tmp_path, segments)))
+    sensors = align(read_recording(writers["mvnx"](source, tmp_path, segments, t_pose)))
     found = quaternions.multiply(sensors.orientation, sensors.mounting)
     assert quaternions.angle_between(found, quaternions.multiply(to_mvn, bones)).max() < 1e-3
 

@@ -8,9 +8,11 @@ import numpy as np
 import pytest
 from pnp_mocap.core import quaternions
 from pnp_mocap.core.body.sites import SITES
+from pnp_mocap.core.body.skeleton import JOINT
 from pnp_mocap.core.checks.inspection import inspect_log
 from pnp_mocap.core.cli import main
 from pnp_mocap.core.options import Options
+from pnp_mocap.core.pipeline import convert
 from pnp_mocap.core.synthesis.take import synthesize_take
 
 # Sensors, the most samples of any, the rate, and the longest duration.
@@ -116,3 +118,11 @@ def test_a_proposed_map_replaces_no_file(tmp_path, capsys):
     assert (main(arguments), main(arguments)) == (0, 1)
     found = inspected(capsys, tmp_path / "diy.csv", "--column-map", tmp_path / "map.json")
     assert found["sensors"][0]["rate_hz"] == 100
+
+
+@pytest.mark.parametrize("solver", ["dense", "offline"])
+def test_an_older_mvnx_starts_with_its_arms_hanging(reference_data, solver):
+    motion = convert(reference_data / "samples" / "mvnx" / "full_body_kick.mvnx.gz", Options(solver=solver))
+    places = motion.world()[1][0]
+    for side in ("left", "right"):
+        assert places[JOINT[f"{side}_shoulder"], 2] - places[JOINT[f"{side}_wrist"], 2] > 0.4
