@@ -22,7 +22,7 @@ from pnp_mocap.core.logs.site_names import site_of
 from pnp_mocap.core.networks.ensemble import WINDOW_SIZES
 from pnp_mocap.core.options import Options
 from pnp_mocap.core.reporting import SILENT
-from pnp_mocap.core.solvers import dense, orientation
+from pnp_mocap.core.solvers import dense, offline, orientation
 from pnp_mocap.core.synthesis.take import synthesize_take
 from scipy.interpolate import make_interp_spline
 from timing import cpu_seconds
@@ -57,8 +57,11 @@ def print_accuracy(folder: Path, model: str | None) -> None:
 
     solved = [orientation.solve(take, options) for take in takes]
     suits = (synthesize_take(motion, seed=seed, sites=ALL_SITES) for seed, motion in enumerate(motions))
+    exact = (synthesize_take(motion, seed=seed, calibration_error=0) for seed, motion in enumerate(motions))
     answers = {
         "the solver": [joint_angles(motion.rotations) for motion in solved],
+        "the same, no calibration error": [joint_angles(orientation.solve(take, options).rotations) for take in exact],
+        "offline, with acceleration": [joint_angles(offline.solve(take, Options()).rotations) for take in takes],
         "always the mean": [np.mean([truth.mean(0) for truth in truths], 0)] * len(takes),
         "dense, 17 simulated sensors": [joint_angles(dense.solve(suit, options).rotations) for suit in suits],
     }
