@@ -34,7 +34,7 @@ class CalibratedTake:
     def __len__(self) -> int:
         return len(self.orientation)
 
-    def __getitem__(self, frames: slice) -> "CalibratedTake":
+    def __getitem__(self, frames: slice | Array) -> "CalibratedTake":
         return replace(self, **{name: values[frames] for name, values in self._signals().items()})
 
     def at_sites(self, sites: Sequence[str]) -> "CalibratedTake":

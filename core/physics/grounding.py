@@ -11,7 +11,7 @@ from ..body.skeleton import FOOT_POINTS, FPS, GRAVITY, forward_kinematics
 from ..curves import CurveFit
 from .estimate import Estimate, planted
 from .footing import blocks, keep_above, plant
-from .ground import Ground, resting_heights
+from .ground import Ground, lowest_floor, resting_heights
 
 _FEET = len(FOOT_POINTS)
 _SMOOTHING_FRAMES = 1.0
@@ -36,8 +36,9 @@ def ground_estimate(estimate: Estimate, offsets: Array, flat_floor: bool = False
     lift, levels = _settle(
         estimate, points[..., 2] + translation[:, 2:] - resting_heights(offsets), offsets, flat_floor
     )
-    translation[:, 2] += lift - levels.min()
-    levels -= levels.min()
+    floor = lowest_floor(levels)
+    translation[:, 2] += lift - floor
+    levels = np.maximum(levels - floor, 0)
     motion = Motion(FPS, rotations, translation, offsets, contacts=estimate.stillness[:, :_FEET])
     if plant_feet:
         motion = plant(motion, estimate.stillness[:, :_FEET], levels)

@@ -18,6 +18,7 @@ from ..options import Options
 from ..physics.estimate import Estimate
 from ..physics.grounding import ground_estimate
 from ..reporting import SILENT, Reporter
+from .lulls import at_every_frame, telling_frames
 
 _WINDOW = 40 * FPS
 _OVERLAP = 6 * FPS
@@ -26,7 +27,8 @@ _OVERLAP = 6 * FPS
 def solve(take: CalibratedTake, options: Options, reporter: Reporter = SILENT) -> Motion:
     """From a 60 Hz take of the six SITES."""
     height = options.height or take.height or DEFAULT_HEIGHT
-    estimate = estimate_take(take, height, options.model, reporter)
+    frames = telling_frames(take)
+    estimate = at_every_frame(estimate_take(take[frames], height, options.model, reporter), frames)
     return ground_estimate(estimate, rest_offsets(height), options.flat_floor)
 
 
