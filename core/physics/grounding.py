@@ -37,8 +37,9 @@ def ground_estimate(estimate: Estimate, offsets: Array, flat_floor: bool = False
         estimate, points[..., 2] + translation[:, 2:] - resting_heights(offsets), offsets, flat_floor
     )
     floor = lowest_floor(levels)
-    translation[:, 2] += lift - floor
-    levels = np.maximum(levels - floor, 0)
+    sunk = np.maximum(floor - levels, 0)
+    translation[:, 2] += lift - floor + gaussian_filter1d(sunk, _PULL_DELAY_FRAMES, mode="nearest")
+    levels += sunk - floor
     motion = Motion(FPS, rotations, translation, offsets, contacts=estimate.stillness[:, :_FEET])
     if plant_feet:
         motion = plant(motion, estimate.stillness[:, :_FEET], levels)

@@ -13,12 +13,12 @@ from ..curves import ease
 from ..synthesis.randomness import normal, random_walk
 from .corpus import MIN_CLIP_S, Clip, Corpus
 from .posing import ARMS, HEAD, posing
-from .terrain import is_a_walk, on_stairs
+from .terrain import is_a_walk, on_other_ground
 
 _OVERLAP = 30
 _SPEED_SPREAD = 0.11
 _POSING_CHANCE, _UNUSUAL_CHANCE, _BACKWARDS_CHANCE, _SLOW_CHANCE = 0.2, 0.6, 0.08, 0.08
-_STAIRS_CHANCE, _RISE, _STRIDE = 0.2, (0.15, 0.35), (0.45, 0.9)
+_OTHER_GROUND_CHANCE = 0.45
 _HOLD_CHANCE, _HOLD_S, _HOLD_BELOW_M_S = 0.2, (1.0, 12.0), 0.25
 # Degrees about x, y and z by which one performer's habits differ from another's.
 _QUIRKS = {
@@ -42,8 +42,8 @@ def performance(corpus: Corpus, frames: int, rng: np.random.Generator) -> Motion
     if rng.random() < _POSING_CHANCE:
         return posing(corpus, frames, rng)
     motion = _medley(corpus, frames, rng)
-    if rng.random() < _STAIRS_CHANCE and is_a_walk(motion):
-        motion = on_stairs(motion, rng.choice([-1, 1]) * rng.uniform(*_RISE), rng.uniform(*_STRIDE))
+    if rng.random() < _OTHER_GROUND_CHANCE and is_a_walk(motion):
+        motion = on_other_ground(motion, rng)
     borrowed = [joint for arm in ARMS if rng.random() < 0.75 for joint in arm] if rng.random() < 0.3 else []
     borrowed += HEAD if rng.random() < 0.25 else []
     if borrowed:
