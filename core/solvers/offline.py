@@ -21,7 +21,7 @@ from ..reporting import SILENT, Reporter
 from .lulls import at_every_frame, telling_frames
 
 _WINDOW = 40 * FPS
-_OVERLAP = 6 * FPS
+_OVERLAP = 8 * FPS
 
 
 def solve(take: CalibratedTake, options: Options, reporter: Reporter = SILENT) -> Motion:
