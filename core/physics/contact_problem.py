@@ -54,7 +54,7 @@ def solve_frame(body: RigidBody, wishes: Wishes) -> tuple[Array, Array, Array] |
     rows[N:, :N] = body.jacobians.reshape(-1, N)
     point_velocities = body.jacobians @ body.velocity
     goals = np.concatenate([-body.bias / body.mass, FPS * (wishes.velocities - point_velocities).ravel()])
-    weighted = rows.T * np.concatenate([_TORQUE_WEIGHTS, wishes.velocity_weights.repeat(3)])
+    weighted = rows.T * np.concatenate([_torque_weights(body.size), wishes.velocity_weights.repeat(3) / body.size**2])
     hessian, gradient = weighted @ rows, -(weighted @ goals)
     diagonal = hessian.reshape(-1)[:: size + 1]
     diagonal[3:N] += _POSE_WEIGHTS
@@ -74,6 +74,12 @@ def solve_frame(body: RigidBody, wishes: Wishes) -> tuple[Array, Array, Array] |
     if status < 1 or not np.isfinite(solution.sum()):
         return None
     return solution[:N], body.mass * solution[N:].reshape(-1, 3), body.mass * (dynamics @ solution) + body.bias
+
+
+@cache
+def _torque_weights(size: float) -> Array:
+    """A taller body's speeds, forces and torques are greater, and must not outweigh its angles for that."""
+    return _TORQUE_WEIGHTS / size ** np.array([2] * 3 + [4] * (N - 3))
 
 
 @cache

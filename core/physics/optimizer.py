@@ -12,8 +12,8 @@ from .pose import Pose
 from .rigid_body import TURNING_JOINTS, RigidBody
 
 _FEET, _SEAT = len(FOOT_POINTS), len(SUPPORT_POINTS) - 1
-_VELOCITY_WEIGHTS = np.array([1.0] * _SEAT + [4.0])
-_PLANTED_WEIGHT, _LEADING_WEIGHT = 10.0, 300.0
+_VELOCITY_WEIGHTS = np.array([0.2] * _SEAT + [4.0])
+_PLANTED_WEIGHT, _LEADING_WEIGHT = 1.0, 150.0
 _BEARING_STILLNESS, _STANDING_STILLNESS = 0.2, 0.5
 _NEAR_M, _STAIR_M = 0.04, 0.3
 _SEATED_SHARE = 0.7  # of the pelvis's standing height

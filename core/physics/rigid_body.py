@@ -7,7 +7,7 @@ from ..arrays import Array
 from ..body.legs import ANKLES
 from ..body.masses import MASS_SHARES, body_mass, bone_vectors
 from ..body.motion import SUPPORT_POINTS
-from ..body.skeleton import FPS, JOINTS, PARENTS, sole_heights, stature
+from ..body.skeleton import DEFAULT_HEIGHT, FPS, JOINTS, PARENTS, sole_heights, stature
 
 _RIGID = ("collar", "wrist", "foot")  # these ride on their parents
 _BONE_RADIUS_M = 0.05
@@ -34,6 +34,7 @@ class RigidBody:
         self._bodies = [self._model.body(JOINTS[joint]).id for joint in SUPPORT_POINTS]
         self._coordinates, self._origins = self._data.qpos, self._data.xpos
         self._target = self._coordinates.copy()
+        self.size = stature(offsets) / DEFAULT_HEIGHT
         self.mass = body_mass(stature(offsets))
         self.translation: Array = self._coordinates[:3]
         self.rotations: Array = self._coordinates[3:].reshape(-1, 4)
