@@ -7,6 +7,12 @@ from .arrays import Array
 
 IDENTITY = np.array([1.0, 0.0, 0.0, 0.0])
 _CONJUGATE = np.array([1, -1, -1, -1], np.int8)
+# With so few numbers, time goes on numpy's calls, and one matrix product beats thirty sums of components.
+_FEW = 512
+_LEFT_INDEX = np.array([[0, 1, 2, 3], [1, 0, 3, 2], [2, 3, 0, 1], [3, 2, 1, 0]])
+_LEFT_SIGN = np.array([[1, -1, -1, -1], [1, 1, -1, 1], [1, 1, 1, -1], [1, -1, 1, 1]], np.float32)
+_RIGHT_INVERSE_SIGN = np.array([[-1, 1, -1, 1], [-1, 1, 1, -1], [-1, -1, 1, 1]], np.float32)
+_NEXT, _LAST = np.array([1, 2, 0]), np.array([2, 0, 1])
 
 
 def length(vectors: Array) -> Array:
@@ -17,6 +23,11 @@ def length(vectors: Array) -> Array:
 def normalize(vectors: Array) -> Array:
     """Quaternions or vectors scaled to unit length."""
     return vectors / length(vectors)[..., None]
+
+
+def cross(a: Array, b: Array) -> Array:
+    """As `np.cross` for (..., 3) vectors, without its cost for each call."""
+    return a.take(_NEXT, -1) * b.take(_LAST, -1) - a.take(_LAST, -1) * b.take(_NEXT, -1)
 
 
 def mirrored(q: Array) -> Array:
@@ -30,6 +41,8 @@ def inverse(q: Array) -> Array:
 
 def multiply(a: Array, b: Array) -> Array:
     """The rotation `b` followed by `a`."""
+    if a.size + b.size < _FEW:
+        return ((a.take(_LEFT_INDEX, -1) * _LEFT_SIGN) @ b[..., None])[..., 0]
     aw, ax, ay, az = a[..., 0], a[..., 1], a[..., 2], a[..., 3]
     bw, bx, by, bz = b[..., 0], b[..., 1], b[..., 2], b[..., 3]
     return _join(
@@ -42,6 +55,10 @@ def multiply(a: Array, b: Array) -> Array:
 
 def rotate(q: Array, vectors: Array) -> Array:
     """(..., 3) `vectors` turned by `q`."""
+    if q.size + vectors.size < _FEW:
+        spread = q.take(_LEFT_INDEX, -1)
+        half_turned = (spread * _LEFT_SIGN)[..., 1:] @ vectors[..., None]
+        return ((spread[..., 1:, :] * _RIGHT_INVERSE_SIGN) @ half_turned)[..., 0]
     w, x, y, z = q[..., 0], q[..., 1], q[..., 2], q[..., 3]
     vx, vy, vz = vectors[..., 0], vectors[..., 1], vectors[..., 2]
     tx, ty, tz = 2 * (y * vz - z * vy), 2 * (z * vx - x * vz), 2 * (x * vy - y * vx)
@@ -68,11 +85,12 @@ def about(axis: str, radians: ArrayLike) -> Array:
 
 def between(start: Array, end: Array) -> Array:
     """The smallest turn that takes the direction of (..., 3) `start` to that of `end`."""
-    start, end = np.broadcast_arrays(normalize(start), normalize(end))
-    q = np.concatenate([1 + (start * end).sum(-1, keepdims=True), np.cross(start, end)], -1)
+    start, end = normalize(start), normalize(end)
+    q = np.concatenate([1 + (start * end).sum(-1, keepdims=True), cross(start, end)], -1)
     opposite = q[..., 0] < 1e-12
     if opposite.any():
-        q[opposite, 1:] = np.cross(start[opposite], np.eye(3)[np.abs(start[opposite]).argmin(-1)])
+        start = np.broadcast_to(start, q[..., 1:].shape)[opposite]
+        q[opposite, 1:] = cross(start, np.eye(3)[np.abs(start).argmin(-1)])
     return normalize(q)
 
 
@@ -120,6 +138,8 @@ def slerp(a: Array, b: Array, fraction: Array | float) -> Array:
 
 def continuous(q: Array) -> Array:
     """The same (T, ..., 4) rotations, with signs chosen so that neighbours in time are close."""
+    if len(q) == 1:
+        return q.copy()
     flipped = np.logical_xor.accumulate(np.einsum("...i,...i->...", q[1:], q[:-1]) < 0)
     return np.concatenate([q[:1], np.where(flipped[..., None], -q[1:], q[1:])])
 

@@ -21,7 +21,7 @@ def bend_to_reach(upper: Array, lower: Array, hinge: Array, target: Array) -> tu
     """
     upper_along, lower_along = ((bone * hinge).sum(-1) for bone in (upper, lower))
     cosine = (upper * lower).sum(-1) - upper_along * lower_along
-    sine = (np.cross(upper, lower) * hinge).sum(-1)
+    sine = (quaternions.cross(upper, lower) * hinge).sum(-1)
     wanted = ((target**2).sum(-1) - (upper**2).sum(-1) - (lower**2).sum(-1)) / 2 - upper_along * lower_along
     flexion = np.arccos(np.clip(wanted / np.maximum(np.hypot(sine, cosine), 1e-12), -1, 1))
     bend = quaternions.from_rotvec(hinge * (flexion - np.arctan2(sine, cosine))[..., None])

@@ -48,6 +48,11 @@ _OFFSETS = {
 _TIPS = {"head": (0, 0, 0.18), "left_wrist": (0.18, 0, 0), "left_foot": (0, -0.06, 0)}
 _ANKLE_HEIGHT = 0.07
 
+# Matrices from each joint to its parent and to its whole chain; and its ancestors 1, 2 and 4 up, as no chain passes 8.
+_TO_PARENT = np.eye(len(JOINTS) + 1, dtype=np.float32)[list(PARENTS), :-1]
+_TO_CHAIN = np.linalg.inv(np.eye(len(JOINTS), dtype=np.float32) - _TO_PARENT)[:, 1:]
+_ANCESTORS = [np.nonzero(np.linalg.matrix_power(_TO_PARENT, steps)) for steps in (1, 2, 4)]
+
 
 def _both_sides(table: dict[str, tuple]) -> Array:
     left = np.array([table.get(name, (0, 0, 0)) for name in JOINTS], float)
@@ -103,15 +108,26 @@ def n_pose() -> Array:
 
 def forward_kinematics(rotations: Array, offsets: Array) -> tuple[Array, Array]:
     """World rotations (..., 22, 4) and joint positions (..., 22, 3) about the pelvis, from local rotations."""
+    offsets = offsets.astype(rotations.dtype)
+    if rotations.size == 4 * len(JOINTS):
+        return _all_joints_at_once(rotations, offsets)
     local = np.moveaxis(rotations, -2, 0)
     world = np.empty(local.shape, local.dtype)
     places = np.zeros((*local.shape[:-1], 3), local.dtype)
-    offsets = offsets.astype(local.dtype)
     world[0] = local[0]
     for joint, parent in enumerate(PARENTS[1:], 1):
         world[joint] = quaternions.multiply(world[parent], local[joint])
         places[joint] = places[parent] + quaternions.rotate(world[parent], offsets[..., joint, :])
     return np.moveaxis(world, 0, -2), np.moveaxis(places, 0, -2)
+
+
+def _all_joints_at_once(rotations: Array, offsets: Array) -> tuple[Array, Array]:
+    """Forward kinematics of one pose in few calls: each round doubles how far up its chain a joint's turn reaches."""
+    world = rotations.copy()
+    for joints, ancestors in _ANCESTORS:
+        world[..., joints, :] = quaternions.multiply(world.take(ancestors, -2), world.take(joints, -2))
+    bones = quaternions.rotate(world.take(PARENTS[1:], -2), offsets[..., 1:, :])
+    return world, _TO_CHAIN @ bones
 
 
 def local_rotations(world: Array) -> Array:

@@ -101,6 +101,8 @@ class Retargeter:
         carried = quaternions.rotate(quaternions.inverse(nodes.turns[:, carriers]), places - nodes.places[:, carriers])
         locations = quaternions.rotate(self._to_location_axes, carried - self._from_carrier) / self.stage.scale
 
+        if not self.scaled:
+            return local, locations, np.empty((len(local), 0, 3))
         joints = self._limb_joints[self._scaled_limbs]
         scales = rigify.stretch_corrections(self._segments.heads[joints], pose.places[:, joints])
         return local, locations, scales[..., None].repeat(3, -1)

@@ -21,9 +21,9 @@ def scipy_rotation(q):
     return Rotation.from_quat(q, scalar_first=True)
 
 
-@given(generators)
-def test_quaternions_agree_with_scipy(rng):
-    a, b, vectors = random_rotations(rng, 20), random_rotations(rng, 20), rng.standard_normal((20, 3))
+@given(generators, st.sampled_from([1, 20, 300]))
+def test_quaternions_agree_with_scipy(rng, count):
+    a, b, vectors = random_rotations(rng, count), random_rotations(rng, count), rng.standard_normal((count, 3))
     product = scipy_rotation(a) * scipy_rotation(b)
     assert np.allclose(quaternions.to_matrix(quaternions.multiply(a, b)), product.as_matrix())
     assert np.allclose(quaternions.rotate(a, vectors), scipy_rotation(a).apply(vectors))
@@ -43,6 +43,16 @@ def test_the_turn_between_directions_also_for_opposite_ones(rng):
 def test_local_rotations_undo_forward_kinematics(rng):
     pose = random_rotations(rng, 3, 22)
     assert np.allclose(local_rotations(forward_kinematics(pose, rest_offsets())[0]), pose)
+
+
+@given(generators, st.sampled_from([np.float32, np.float64]))
+def test_one_pose_has_the_same_kinematics_alone_as_among_many(rng, kind):
+    poses = random_rotations(rng, 200, 22).astype(kind)
+    among_many = forward_kinematics(poses, rest_offsets())
+    for which in (0, slice(1)):
+        for alone, many in zip(forward_kinematics(poses[which], rest_offsets()), among_many, strict=True):
+            assert (alone.shape, alone.dtype) == (many[which].shape, kind)
+            assert np.allclose(alone, many[which], atol=1e-5)
 
 
 def test_the_body_follows_the_conventions():
