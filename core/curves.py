@@ -1,4 +1,4 @@
-"""Smooth curves: an ease, and the one that best meets many wishes about its values and differences."""
+"""Curves: an ease, straight lines, and the one that best meets many wishes about its values and differences."""
 
 import numpy as np
 from scipy.linalg import solveh_banded
@@ -12,6 +12,14 @@ def ease(fraction: Array) -> Array:
     """Rises from 0 to 1 as `fraction` does, with no jump in speed or acceleration, and is flat outside."""
     x = np.clip(fraction, 0, 1)
     return x**3 * (10 - 15 * x + 6 * x**2)
+
+
+def interpolated(knots: Array, values: Array, at: Array) -> Array:
+    """(T, ...) on straight lines between the (K, ...) `values` at rising (K,) `knots`, and constant outside them."""
+    place = np.interp(at, knots, np.arange(len(knots)))
+    before = place.astype(int)
+    earlier, later = values[before], values[np.minimum(before + 1, len(knots) - 1)]
+    return earlier + ((later - earlier).T * (place - before)).T
 
 
 class CurveFit:

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..body.skeleton import FPS
+from ..curves import interpolated
 from ..logs.recording import AlignedSensors
 from .agreement import reconcile
 from .drift import Belief, DriftFilter, Jump
@@ -29,10 +30,7 @@ class History:
 
     def at(self, frames: Array) -> Array:
         """(2, T, S) headings."""
-        place = np.interp(frames, self.frames, np.arange(len(self.frames)))
-        before = place.astype(int)
-        earlier, later = self.headings[before], self.headings[np.minimum(before + 1, len(self.frames) - 1)]
-        headings = np.moveaxis(earlier + (later - earlier) * (place - before)[:, None, None], 1, 0)
+        headings = interpolated(self.frames, self.headings, frames).swapaxes(0, 1)
         for jump in self.jumps:
             headings[1, frames >= jump.frame, jump.sensor] += jump.radians
         return headings

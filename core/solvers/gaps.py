@@ -8,6 +8,7 @@ from .. import quaternions
 from ..arrays import Array
 from ..body.sites import SITE_JOINT
 from ..calibration.take import CalibratedTake
+from ..curves import interpolated
 from ..errors import InputError
 from ..reporting import Reporter
 
@@ -36,8 +37,7 @@ def filled(sensor: Array, guess: Array) -> Array:
     if not len(known):
         return guess
     misses = quaternions.continuous(quaternions.multiply(quaternions.inverse(guess[known]), sensor[known]))
-    misses = np.stack([np.interp(np.arange(len(sensor)), known, component) for component in misses.T], 1)
-    return quaternions.multiply(guess, quaternions.normalize(misses))
+    return quaternions.multiply(guess, quaternions.normalize(interpolated(known, misses, np.arange(len(sensor)))))
 
 
 def pelvis_orientation(take: CalibratedTake) -> Array:
