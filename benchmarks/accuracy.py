@@ -4,6 +4,7 @@ import argparse
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import chain, repeat
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,7 @@ from pnp_mocap.core.biomechanics.projection import joint_angles
 from pnp_mocap.core.body.choreography import stroll
 from pnp_mocap.core.body.motion import Motion
 from pnp_mocap.core.body.sites import SITES, site_offsets
-from pnp_mocap.core.body.skeleton import FPS, JOINT, local_rotations
+from pnp_mocap.core.body.skeleton import FOOT_POINTS, FPS, JOINT, local_rotations
 from pnp_mocap.core.calibration.take import CalibratedTake
 from pnp_mocap.core.curves import ease
 from pnp_mocap.core.options import Options
@@ -22,6 +23,8 @@ from pnp_mocap.core.plots import Chart, charts_svg
 from pnp_mocap.core.synthesis.profiles import PROFILES
 from pnp_mocap.core.synthesis.take import synthesize_take
 from pnp_mocap.core.training.metrics import Truth, mean_scores, score
+from pnp_mocap.core.training.terrain import is_a_walk, on_stairs
+from scipy.ndimage import grey_opening
 
 Pair = tuple[Truth, CalibratedTake]
 SOLVERS = ("offline", "live")
@@ -120,6 +123,32 @@ def report_sensors(pairs: Sequence[Pair]) -> None:
         row(name, *(mean[column] for column in COLUMNS[:4]))
 
 
+def report_stairs(pairs: Sequence[Pair]) -> None:
+    """The level walks are put on five stairs of 17 cm. The recorded stairs are the other takes that stay upright."""
+
+    def levels(motion: Motion) -> np.ndarray:
+        return grey_opening(motion.world()[1][:, FOOT_POINTS, 2].min(1), FPS)
+
+    def share(pair: Pair, solver: str) -> float:
+        return np.ptp(levels(solve_take(pair[1], Options(solver=solver)))) / np.ptp(levels(pair[0].motion))
+
+    def is_upright(motion: Motion) -> bool:
+        return (motion.translation[:, 2] - levels(motion)).min() > 0.4 and np.ptp(motion.translation, axis=0).max() > 1
+
+    level = [pair for pair in pairs if np.ptp(levels(pair[0].motion)) < 0.1]
+    sets = {"recorded": [p for p in pairs if np.ptp(levels(p[0].motion)) > 0.15 and is_upright(p[0].motion)]}
+    for name, rise in (("made-up, up", 0.17), ("made-up, down", -0.17)):
+        rises = [0.0] * 2 + [rise] * 5
+        flights = [on_stairs(t.motion, chain(rises, repeat(0)), 0.6) for t, _ in level if is_a_walk(t.motion)]
+        flights = [flight for flight in flights if np.ptp(levels(flight)) > 0.5]
+        sets[name] = simulated([(Truth(flight, np.ones(len(flight), bool)), None) for flight in flights])
+    header("share of the true height", *(f"{name} ({len(each)} takes)" for name, each in sets.items()), "false stairs")
+    for solver in SOLVERS:
+        shares = (np.quantile([share(pair, solver) for pair in each], [0.5, 0.1]) for each in sets.values())
+        false = sum(np.ptp(levels(solve_take(take, Options(solver=solver)))) > 0.1 for _, take in level)
+        row(solver, *(f"{median:.0%}, {low:.0%}" for median, low in shares), f"{false} of {len(level)}")
+
+
 def report_ablations(pairs: Sequence[Pair], models: Sequence[Path]) -> None:
     lifting = raises()
     sets = {
@@ -162,6 +191,7 @@ def main() -> None:
     else:
         report_solvers(pairs)
         report_sensors(pairs)
+        report_stairs(pairs)
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from ..errors import InputError
 from ..files import ArrayFile
 from ..logs.discovery import find_logs
 from ..options import Options
-from ..physics.ground import resting_heights
+from ..physics.levels import resting_heights
 from ..pipeline import holds_motion, load_take, solve_take
 from ..reporting import SILENT, Reporter
 from .amass import read_amass

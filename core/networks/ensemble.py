@@ -32,6 +32,7 @@ class Outputs(NamedTuple):
     velocity: Array
     stillness: Array
     clearance: Array
+    climb: Array
     spread: Array
     """(T, 26) the members' standard deviation of each angle."""
 
@@ -51,14 +52,14 @@ def run_ensemble(
         outputs = make_interp_spline(steps, outputs)(np.arange(frames))
         total += outputs
         squares += outputs[:, : len(LOWER)] ** 2
-    angles, turn, velocity, stillness, clearance = np.split(total / len(window_sizes), _SPLITS[:-1], 1)
+    angles, turn, velocity, stillness, clearance, climb = np.split(total / len(window_sizes), _SPLITS[:-1], 1)
     spread = np.sqrt(np.maximum(squares / len(window_sizes) - angles**2, 0))
-    return Outputs(angles.clip(LOWER, UPPER), turn, velocity, stillness.clip(0, 1), clearance, spread)
+    return Outputs(angles.clip(LOWER, UPPER), turn, velocity, stillness.clip(0, 1), clearance, climb, spread)
 
 
 def _in_a_mirror(orientation: Array, model: Model, size: int) -> Array:
     outputs = _in_windows(quaternions.mirrored(orientation[:, _OPPOSITE_SITES]), model, size)
-    angles, turn, velocity, stillness, clearance = np.split(outputs, _SPLITS[:-1], 1)
+    angles, turn, velocity, stillness, clearance, climb = np.split(outputs, _SPLITS[:-1], 1)
     return np.hstack(
         [
             mirrored_angles(angles),
@@ -66,6 +67,7 @@ def _in_a_mirror(orientation: Array, model: Model, size: int) -> Array:
             velocity * (-1, 1, 1),
             stillness[:, OPPOSITE_SUPPORTS],
             clearance,
+            climb,
         ]
     )
 

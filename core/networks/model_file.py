@@ -10,7 +10,7 @@ import onnxruntime
 
 from ..errors import InputError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 METADATA_KEY = "pnp_mocap"
 _SHIPPED = Path(__file__).with_name("models")
 _MAX_BYTES = 2**30
@@ -61,4 +61,6 @@ def _open(path: Path, _modified: int) -> Model:
         raise InputError(f"{path} is not a PNP Mocap model. Use a file that `pnp-mocap train` wrote.") from error
     if version > FORMAT_VERSION:
         raise InputError(f"{path} is a version {version} model, from a newer PNP Mocap. Update to use it.")
+    if version < FORMAT_VERSION:
+        raise InputError(f"{path} is a version {version} model, which tells nothing of stairs. Train it again.")
     return model

@@ -14,7 +14,14 @@ WINDOW_FRAMES = 300
 FEATURES = 9 * (len(SITES) - 1) + 9 * len(SITES)
 # The joint angles; the turn from the pelvis sensor to the pelvis and the pelvis's velocity, along that sensor's axes;
 # the probability that each support point stands still; and the lowest foot point's height.
-OUTPUTS = {"angles": len(NAMES), "pelvis_turn": 3, "velocity": 3, "stillness": len(SUPPORT_POINTS), "clearance": 1}
+OUTPUTS = {
+    "angles": len(NAMES),
+    "pelvis_turn": 3,
+    "velocity": 3,
+    "stillness": len(SUPPORT_POINTS),
+    "clearance": 1,
+    "climb": 1,
+}
 _SPIN_UNIT = 3.0  # rad/s
 
 

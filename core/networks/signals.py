@@ -15,6 +15,8 @@ from ..body.skeleton import FPS, rest_offsets
 
 STRIDE = 3
 PELVIS = SITES.index("pelvis")
+SPEED_CHANGES = slice(3 * len(SITES), 4 * len(SITES))
+"""The rows of Inputs.vectors that are 0.3 s times each joint's recent acceleration."""
 SPIN_VECTORS = slice(1, 3)  # of the kinds in Inputs.vectors
 ACCELERATION_UNIT = 8.0  # m/s²
 _SPIN_UNIT, _SPIN_RATE_UNIT = 3.0, 30.0  # rad/s, rad/s²

@@ -14,14 +14,15 @@ from ..body.motion import SUPPORT_POINTS, Motion
 from ..body.skeleton import FOOT_POINTS, FPS, sole_heights
 from ..curves import CurveFit
 from .estimate import leading_contact, planted
-from .ground import resting_heights
+from .levels import resting_heights
 
 _BLOCK_FRAMES = 4096
 _LEGS = [*HIPS, *KNEES, *ANKLES]
-_HOLD, _SMOOTH, _TOUCH, _TOUCH_M = 3000.0, 100.0, 20.0, 0.05  # weights against leaving a foot where it is
+_HOLD, _SMOOTH, _TOUCH, _SOLID = 3000.0, 100.0, 5.0, 200.0  # weights against leaving a foot where it is
+_TOUCH_M = 0.05
 _STEADY = 1000.0
 _KNEE_SMOOTHING_FRAMES = 1.0
-_BODY_HOLD, _BODY_SMOOTH, _BODY_COAST, _BODY_STAY, _HEIGHT_STAY = 1000.0, 100.0, 1e6, 0.05, 10.0
+_BODY_HOLD, _BODY_SMOOTH, _BODY_COAST, _BODY_STAY, _HEIGHT_STAY = 3000.0, 100.0, 1e6, 0.05, 10.0
 
 
 def blocks(frames: int) -> Iterator[slice]:
@@ -32,7 +33,7 @@ def blocks(frames: int) -> Iterator[slice]:
 def plant(motion: Motion, stillness: Array, levels: Array) -> Motion:
     """Bend the legs so that FOOT_POINTS of high (T, 4) `stillness` stay put, on or over the (T,) ground `levels`."""
     motion = _with_steady_feet(motion, stillness)
-    feet = _positions(motion, FOOT_POINTS)
+    feet = joint_positions(motion, FOOT_POINTS)
     soles = feet[..., 2] - sole_heights(motion.offsets)
     shifts = [_foot_shift(feet[:, side::2], soles[:, side::2].min(1), stillness[:, side::2], levels) for side in (0, 1)]
     ankles = feet[:, :2] + np.stack(shifts, 1)
@@ -47,13 +48,13 @@ def plant(motion: Motion, stillness: Array, levels: Array) -> Motion:
     rotations = motion.rotations.copy()
     rotations[:, _LEGS] = quaternions.multiply(rotations[:, _LEGS], quaternions.from_rotvec(bends))
     motion = replace(motion, rotations=rotations)
-    shift = _body_shift(_positions(motion, FOOT_POINTS), stillness)
+    shift = _body_shift(joint_positions(motion, FOOT_POINTS), stillness)
     return replace(motion, translation=motion.translation + shift)
 
 
 def keep_above(motion: Motion, levels: Array) -> Motion:
     """Lift the body, smoothly, wherever a support point would be under the (T,) ground `levels`."""
-    undersides = _positions(motion, SUPPORT_POINTS)[..., 2] - resting_heights(motion.offsets)
+    undersides = joint_positions(motion, SUPPORT_POINTS)[..., 2] - resting_heights(motion.offsets)
     depth = _lowest_nearby(levels) - undersides.min(1)
     lift = gaussian_filter1d(maximum_filter1d(depth.clip(0), 37), 6, mode="nearest", truncate=3)
     return replace(motion, translation=motion.translation + np.outer(lift, (0, 0, 1)))
@@ -83,7 +84,7 @@ def _foot_shift(points: Array, sole: Array, stillness: Array, levels: Array) -> 
     vertical = held(slice(2, 3)).wish(0, _TOUCH * touching, levels - sole)
     depth = _lowest_nearby(levels) - sole
     for _ in range(2):
-        vertical.wish(0, 10 * _TOUCH * (vertical.solve()[:, 0] < depth), depth)
+        vertical.wish(0, _SOLID * (vertical.solve()[:, 0] < depth), depth)
     return np.hstack([held(slice(0, 2)).solve(), vertical.solve()])
 
 
@@ -111,5 +112,6 @@ def _lowest_nearby(levels: Array) -> Array:
     return minimum_filter1d(levels, 2 * FPS + 1)
 
 
-def _positions(motion: Motion, joints: list[int]) -> Array:
+def joint_positions(motion: Motion, joints: list[int]) -> Array:
+    """(T, J, 3) in the world."""
     return np.concatenate([motion[block].world()[1][:, joints] for block in blocks(len(motion))])

@@ -1,98 +1,77 @@
-"""Where the ground is: the floor, or the stair or platform that the body has stepped onto."""
+"""The ground under a live body, found frame by frame as `levels` finds it for a whole take."""
 
-import numpy as np
-from scipy.ndimage import maximum_filter1d
+from collections import deque
+from itertools import islice
 
-from ..arrays import Array
-from ..body.skeleton import DEFAULT_HEIGHT, FOOT_POINTS, FPS, sole_heights, stature
+from ..body.skeleton import FOOT_POINTS, FPS
+from .estimate import Estimate
+from .levels import ON_FEET_M, STEP_FRAMES, is_climbing, is_same_level
 
-_KNEE_WRIST_PELVIS_M = np.array([0.05, 0.05, 0.03, 0.03, 0.13])
 _FEET = len(FOOT_POINTS)
-_STILL, _SURE = 0.6, 0.7
-_ON_GROUND_M, _STEP_M, _HIGH_STEP_M = 0.02, 0.11, 0.3
-_ELEVATED_M = 0.16  # it is stairs where the clearance and the step that is being taken add up to this
-# A level this near the floor is the floor again. The further that one has come back, the more it may be off.
-_FLOOR_M, _CLIMB_ERROR, _MAX_ERROR_M = 0.11, 0.5, 1.0
-_PULL, _AIRBORNE_PULL = 6.0, 1.5  # a second
-_ELEVATION_MEMORY, _PULL_MEMORY = 0.98, 0.98  # a frame
-_STANDING_FRAMES, _HOP_FRAMES, _STEPPING_FRAMES, _LONGEST_FLIGHT_FRAMES = 8, 10, 20, FPS
-_LEAST_STAIR_M = 0.04
-
-
-def resting_heights(offsets: Array) -> Array:
-    """(9,) height of each of the SUPPORT_POINTS when it rests on the ground."""
-    return np.concatenate([sole_heights(offsets), _KNEE_WRIST_PELVIS_M * stature(offsets) / DEFAULT_HEIGHT])
-
-
-def lowest_floor(levels: Array) -> float:
-    """The lowest of a Ground's (T,) `levels` that is a whole step down and that lasts, or else zero."""
-    lowest = min(maximum_filter1d(levels, FPS, mode="nearest").min(), levels[-1])
-    return float(lowest) if lowest < -_FLOOR_M else 0.0
+_STILL, _NEAR_M = 0.6, 0.05
+_PULL, _LOOSE_PULL = 5.0, 3.0  # a second
+_FASTEST_SETTLING_M_S = 0.15  # or else a jump would be pulled short
+_FOOTING_RATE, _SEEN_MEMORY = 0.02, 0.98  # a frame
+_RISE_FRAMES = 30
 
 
 class Ground:
-    """Where the network sees a performer on the floor, a miss of it is drift, and is pulled out. Where it sees one
-    standing high, the ground follows the feet.
-    """
+    """The level follows the ankles while the network sees a climb. Any other miss of it is drift, and is pulled out."""
 
-    def __init__(self, offsets: Array, flat: bool) -> None:
+    def __init__(self, flat: bool) -> None:
         self.level = 0.0
-        self._flat = flat
-        self._toe_height = float(sole_heights(offsets).min())
-        self._airborne_frames = self._standing_frames = self._stepping_frames = 0
-        self._is_settled = False
-        """Whether the feet have found the ground since the last landing, so that a new miss of it may be a step."""
-        self._furthest = 0.0
-        """How far the level has been from the floor since it left it."""
-        self._elevation = 0.0
-        """The greatest recent sign of stairs, metres."""
-        self._pulled = 0.0
-        """Metres that the body has lately been pulled up. The first stair is not known as one until it is climbed."""
+        self._stairs = None if flat else _Stairs()
 
-    def pull(self, heights: list[float], stillness: list[float], clearance: float) -> float:
+    def pull(self, heights: list[float], estimate: Estimate) -> float:
         """The upward speed in m/s that settles the body. Call it once a frame.
 
-        `heights` are those of the SUPPORT_POINTS' undersides; `stillness` and `clearance` are an Estimate's.
+        `heights` are those of the SUPPORT_POINTS' undersides.
         """
-        lowest, lowest_foot = min(heights), min(heights[:_FEET])
-        on_feet = lowest_foot < lowest + _STEP_M and heights[-1] > lowest_foot + 2 * _STEP_M
-        candidates = heights[:_FEET] if on_feet else heights
-        support = min((h for h, still in zip(candidates, stillness, strict=False) if still > _STILL), default=np.inf)
-        if support > lowest + _HIGH_STEP_M:
-            return self._in_flight(lowest_foot, clearance)
+        lowest, stillness, clearance = min(heights), estimate.stillness.tolist(), estimate.clearance.item()
+        if self._stairs:
+            footing = max(stillness[:_FEET]) * (min(heights[_FEET:]) > lowest + ON_FEET_M)
+            self.level = self._stairs.step((heights[0] + heights[1]) / 2 - lowest + clearance, footing, estimate)
+        wanted = self.level + clearance
+        if self._stairs and self._stairs.is_stepping:
+            return _LOOSE_PULL * (wanted - lowest)
+        still = [height for height, chance in zip(heights, stillness, strict=True) if chance > _STILL]
+        if still and min(still) < lowest + _NEAR_M:
+            return _PULL * (wanted - min(still))
+        return max(_LOOSE_PULL * (wanted - lowest), -_FASTEST_SETTLING_M_S)
 
-        miss = (support if on_feet else lowest) - self.level
-        # The feet also stand still for a moment at the top of a hop.
-        self._standing_frames = (self._standing_frames + 1) * (on_feet and max(stillness[:_FEET]) > _SURE)
-        is_standing = self._standing_frames > _STANDING_FRAMES and not self._flat
-        self._is_settled &= on_feet and self._airborne_frames < _HOP_FRAMES
-        self._is_settled |= is_standing and abs(miss) < _ON_GROUND_M
-        self._airborne_frames = 0
-        step = abs(miss - self._pulled) * self._is_settled
-        self._elevation = max((clearance + step) * is_standing, _ELEVATION_MEMORY * self._elevation)
-        if on_feet and self._elevation > _ELEVATED_M:
-            return self._on_stairs(support)
-        if abs(self.level) < min(_FLOOR_M + _CLIMB_ERROR * (self._furthest - abs(self.level)), _MAX_ERROR_M):
-            self._is_settled &= not self.level
-            self.level = self._furthest = 0.0
-        self._pulled = (_PULL_MEMORY * self._pulled - _PULL * miss / FPS) * self._is_settled
-        return -_PULL * miss
 
-    def _in_flight(self, lowest_foot: float, clearance: float) -> float:
-        self._airborne_frames, self._standing_frames = self._airborne_frames + 1, 0
-        if self._elevation > _ELEVATED_M and self._airborne_frames < _LONGEST_FLIGHT_FRAMES:
-            return 0.0
-        expected = max(0.0, clearance - self._toe_height - max(self.level, 0))
-        return _AIRBORNE_PULL * (self.level + expected - lowest_foot)
+class _Stairs:
+    def __init__(self) -> None:
+        self._level = 0.0
+        self._path = 0.0
+        """Metres up and down since the floor was left."""
+        self._rises: deque[float] = deque(maxlen=_RISE_FRAMES)
+        """Of the ground, by the ankles' speed, in the last frames. A step is seen only when it is under way."""
+        self._over_ground: float | None = None
+        self._footing, self._seen = 1.0, 0.0
+        self._level_frames = _RISE_FRAMES + FPS
 
-    def _on_stairs(self, support: float) -> float:
-        """Between flights of stairs the ground is level, so small misses are still drift."""
-        is_step = abs(support - self.level - self._pulled) > _LEAST_STAIR_M
-        self._stepping_frames = _STEPPING_FRAMES if is_step else self._stepping_frames - 1
-        if self._stepping_frames <= 0:
-            return _AIRBORNE_PULL * (self.level - support)
-        self.level = support
-        self._furthest = max(self._furthest, abs(self.level))
-        giving_back = -_PULL * self._pulled
-        self._pulled += giving_back / FPS
-        return giving_back
+    @property
+    def is_stepping(self) -> bool:
+        return self._level_frames < STEP_FRAMES
+
+    def step(self, over_ground: float, footing: float, estimate: Estimate) -> float:
+        """The ground's level, given how far the pose has the ankles `over_ground`, and the feet's stillness."""
+        lifted = 0.0 if self._over_ground is None else over_ground - self._over_ground
+        self._over_ground = over_ground
+        self._rises.append(sum(estimate.velocities[:2, 2].tolist()) / (2 * FPS) - lifted)
+        self._footing += _FOOTING_RATE * (footing - self._footing)
+        self._level_frames += 1
+        if self.is_stepping:
+            self._climb(self._rises[-1])
+        self._seen = max(abs(estimate.climb.item()), _SEEN_MEMORY * self._seen)
+        if is_climbing(self._seen, sum(self._rises), self._footing):
+            uncounted = self._level_frames - STEP_FRAMES + 1
+            self._climb(sum(islice(reversed(self._rises), max(uncounted, 0))))
+            self._level_frames = 0
+        if self._level_frames == FPS and is_same_level(self._level, self._path):
+            self._level = self._path = 0.0
+        return self._level
+
+    def _climb(self, rise: float) -> None:
+        self._level, self._path = self._level + rise, self._path + abs(rise)

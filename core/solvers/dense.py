@@ -21,6 +21,7 @@ from .orientation import estimate_angles, travelling
 
 _BLOCK_FRAMES = 1024
 _NEEDED = [site for site in ALL_SITES if not site.endswith(("hand", "shoulder"))]
+_LEGS = {site for site in ALL_SITES if site.endswith("leg")}
 # The model cannot bend its wrists, shrug or tilt its head sideways, so these must not drag a measured bone along.
 _WEIGHTS = {"hand": 0.01, "shoulder": 0.01, "head": 0.1}
 _LARGE_RESIDUAL_DEG = 20
@@ -50,7 +51,7 @@ def solve(take: CalibratedTake, options: Options, reporter: Reporter = SILENT) -
         )
         pelvis[block], angles[block] = fit(first[:, 0], joint_angles(first), sensors[block], bones, weights)
 
-    motion = travelling(pelvis, outputs._replace(angles=angles), take, options)
+    motion = travelling(pelvis, outputs._replace(angles=angles), take, options, legs_measured=set(sites) >= _LEGS)
     residuals = np.full((len(take), len(ALL_SITES)), np.nan)
     world = motion.world()[0]
     for index, site in enumerate(sites):

@@ -16,6 +16,7 @@ from ..physics.estimate import Estimate
 from ..physics.optimizer import PhysicsOptimizer
 from ..physics.pose import Pose, collect_poses
 from ..reporting import SILENT, Reporter
+from .lulls import LullWatch
 
 
 class LiveNetwork:
@@ -23,16 +24,20 @@ class LiveNetwork:
         self._session = load_model("live", model).session
         self._size = height / DEFAULT_HEIGHT
         self._conditioner = SignalConditioner(causal=True, size=self._size)
+        self._lulls = LullWatch()
         self._memory = np.zeros(self._session.get_inputs()[-1].shape, np.float32)
         self._unknown_pose = np.zeros((1, 1 + 3 * LEAVES), np.float32)
         self._first_poses = [] if first_pose is None else [_known(first_pose)] * STRIDE
 
     def step(self, orientation: Array, acceleration: Array, angular_velocity: Array) -> Estimate:
-        inputs = self._conditioner.feed(orientation[None], acceleration[None], angular_velocity[None])._asdict()
+        signals = self._conditioner.feed(orientation[None], acceleration[None], angular_velocity[None])
+        inputs = signals._asdict()
         inputs["first_pose"] = self._first_poses.pop() if self._first_poses else self._unknown_pose
         inputs["memory"] = self._memory
-        rotations, velocities, stillness, clearance, self._memory = self._session.run(None, inputs)
-        return Estimate(rotations[0], velocities[0] * self._size, stillness[0], clearance[0] * self._size)
+        *outputs, memory = self._session.run(None, inputs)
+        if self._lulls.is_telling(signals):
+            self._memory = memory
+        return Estimate(*[output[0] for output in outputs]).scaled(self._size)
 
 
 class LiveSolver:

@@ -10,6 +10,8 @@ from .. import quaternions
 from ..arrays import Array
 from ..body.skeleton import FPS
 from ..calibration.take import CalibratedTake
+from ..curves import interpolated
+from ..networks.signals import SPEED_CHANGES, Inputs
 from ..physics.estimate import Estimate
 from ..physics.footing import blocks
 
@@ -29,12 +31,27 @@ def telling_frames(take: CalibratedTake) -> Array:
     return frames[maximum_filter1d(moving, 2 * _MARGIN_FRAMES + 1) | (frames % _HURRY == 0)]
 
 
+class LullWatch:
+    """As `telling_frames`, but one frame at a time."""
+
+    def __init__(self) -> None:
+        self._earlier: Array | float = np.inf
+        self._frames = self._still_frames = 0
+
+    def is_telling(self, inputs: Inputs) -> bool:
+        turns, pushes = inputs.orientation / (_STILL_RAD / 2), inputs.vectors[:, SPEED_CHANGES] / (0.3 * _STILL_M_S2)
+        now = np.concatenate([turns, pushes], -1)
+        self._still_frames = self._still_frames + 1 if np.abs(now - self._earlier).max() < 1 else 0
+        if not self._frames % _SPAN_FRAMES:
+            self._earlier = now
+        self._frames += 1
+        return self._still_frames < _MARGIN_FRAMES or not self._frames % _HURRY
+
+
 def at_every_frame(estimate: Estimate, frames: Array) -> Estimate:
     """From an estimate for the rising (K,) `frames` alone, interpolated."""
     if len(frames) == frames[-1] + 1:
         return estimate
-    place = np.interp(np.arange(frames[-1] + 1), frames, np.arange(len(frames)))
-    before = np.minimum(place.astype(int), len(frames) - 2)
     known = estimate._replace(rotations=quaternions.continuous(estimate.rotations))
-    rotations, *rest = ((each[before].T + np.diff(each, axis=0)[before].T * (place - before)).T for each in known)
+    rotations, *rest = (interpolated(frames, each, np.arange(frames[-1] + 1)) for each in known)
     return Estimate(quaternions.normalize(rotations), *rest)

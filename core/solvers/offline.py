@@ -56,8 +56,7 @@ def estimate_take(
             elif start:
                 output[:_OVERLAP] = (before.T * (1 - fade) + output[:_OVERLAP].T * fade).T
             values[start : start + len(window)] = output
-    rotations, velocities, stillness, clearance = whole
-    return Estimate(quaternions.normalize(rotations), velocities * size, stillness, clearance * size)
+    return Estimate(quaternions.normalize(whole[0]), *whole[1:]).scaled(size)
 
 
 class _Pass:

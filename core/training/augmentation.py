@@ -6,10 +6,11 @@ import numpy as np
 
 from .. import quaternions
 from ..arrays import Array
-from ..body.motion import Motion, mirrored
+from ..body.motion import SUPPORT_POINTS, Motion, mirrored
 from ..body.skeleton import FOOT_POINTS, FPS, JOINT, JOINTS, OPPOSITE, forward_kinematics, rest_offsets
 from ..body.splicing import blend, spliced
 from ..curves import ease
+from ..physics.levels import resting_heights
 from ..synthesis.randomness import normal, random_walk
 from .corpus import MIN_CLIP_S, Clip, Corpus
 from .posing import ARMS, HEAD, posing
@@ -18,7 +19,7 @@ from .terrain import is_a_walk, on_other_ground
 _OVERLAP = 30
 _SPEED_SPREAD = 0.11
 _POSING_CHANCE, _UNUSUAL_CHANCE, _BACKWARDS_CHANCE, _SLOW_CHANCE = 0.2, 0.6, 0.08, 0.08
-_OTHER_GROUND_CHANCE = 0.45
+_OTHER_GROUND_CHANCE = 0.6
 _HOLD_CHANCE, _HOLD_S, _HOLD_BELOW_M_S = 0.2, (1.0, 12.0), 0.25
 # Degrees about x, y and z by which one performer's habits differ from another's.
 _QUIRKS = {
@@ -92,9 +93,17 @@ def _medley(corpus: Corpus, frames: int, rng: np.random.Generator) -> Motion:
         clip, middle = corpus.pick_unusual(rng) if rng.random() < _UNUSUAL_CHANCE else corpus.pick(rng)
         times = _warped_times(clip, middle, missing + 2 * _OVERLAP, rng)
         piece = clip.at(times[::-1] if rng.random() < _BACKWARDS_CHANCE else times)
-        pieces.append(mirrored(piece) if rng.random() < 0.5 else piece)
+        piece = mirrored(piece) if rng.random() < 0.5 else piece
+        pieces.append(_level_with(pieces[-1], piece) if pieces else piece)
     motion = spliced(pieces, _OVERLAP)[:frames]
     return replace(motion, rotations=motion.rotations.astype(np.float32))
+
+
+def _level_with(before: Motion, piece: Motion) -> Motion:
+    """The piece on the ground that the one before ends on, so that their splice is no ride in a lift."""
+    ends = (before[-_OVERLAP::6], piece[:_OVERLAP:6])
+    last, first = ((end.world()[1][:, SUPPORT_POINTS, 2] - resting_heights(end.offsets)).min() for end in ends)
+    return replace(piece, translation=piece.translation + np.array([0, 0, last - first]))
 
 
 def _warped_times(clip: Clip, middle: float, frames: int, rng: np.random.Generator) -> Array:

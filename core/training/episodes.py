@@ -1,16 +1,17 @@
 """An endless, seeded supply of augmented performances with simulated sensors."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
-from scipy.ndimage import maximum_filter1d, minimum_filter1d
 
 from ..arrays import Array
+from ..body.motion import SUPPORT_POINTS
 from ..body.sites import SITE_JOINT, SITES, site_offsets
-from ..body.skeleton import FOOT_POINTS, FPS
+from ..body.skeleton import FPS, rest_offsets
 from ..networks.leaves import sensor_positions
 from ..networks.signals import measured_spin
+from ..physics.levels import clearance_and_climb, resting_heights
 from ..synthesis.placement import sensor_paths
 from ..synthesis.profiles import PROFILES
 from ..synthesis.take import MOUNTING_ERROR, WORLD_ERROR, BoneSignals, miscalibrated, perfectly_calibrated
@@ -21,7 +22,6 @@ EPISODE_FRAMES = 15 * FPS
 GROUP_SIZE = 32
 _PROFILE_SHARES = {"xsens": 0.5, "consumer": 0.15, "disturbed": 0.1, "six-axis": 0.15, "six-axis-no-gyro": 0.1}
 _PLACEMENT_SPREAD_M = 0.018
-_MAX_CLEARANCE_M = 0.8
 # Some people wear a limb's sensor elsewhere along it: metres from its place, at most, towards the elbow or the ankle.
 _MOVED_CHANCE = 0.12
 _MOVED_M = np.array([(-0.11, 0, 0), (0.11, 0, 0), (0, 0, -0.26), (0, 0, -0.26), (0, 0, 0), (0, 0, 0)])
@@ -48,16 +48,11 @@ class Episodes:
     naive: bool = False
     """For an ablation: the sensors are flawless, and stay so."""
 
-    def clearance(self, causal: bool = False) -> Array:
-        """(T, N) the lowest foot point's height, up to a limit: nothing tells the tenth stair from the fifth.
-
-        The past does not tell how far down a staircase goes, so for a `causal` network what was just descended counts.
-        """
-        height = self.positions[..., FOOT_POINTS, 2].min(-1)
-        if causal:
-            ground = minimum_filter1d(height, FPS + 1, axis=0)
-            height = height + maximum_filter1d(ground, 2 * FPS + 1, axis=0, origin=FPS, mode="nearest") - ground
-        return height.clip(max=_MAX_CLEARANCE_M)
+    @cached_property
+    def ground(self) -> dict[str, Array]:
+        """An Estimate's clearance and climb, (T, N, 1) each."""
+        lowest = (self.positions[..., SUPPORT_POINTS, 2] - resting_heights(rest_offsets())).min(-1)
+        return dict(zip(("clearance", "climb"), clearance_and_climb(lowest), strict=True))
 
 
 class EpisodeSupply:

@@ -47,9 +47,9 @@ class WithinLimits(nn.Module):
         self.network = network
 
     def forward(self, features: Tensor) -> tuple[Tensor, ...]:
-        angles, pelvis_turn, velocity, stillness, clearance = self.network(features)
+        angles, pelvis_turn, velocity, stillness, *ground = self.network(features)
         lower, upper = (torch.tensor(limit, dtype=torch.float32) for limit in (LOWER, UPPER))
-        return angles.clamp(lower, upper), pelvis_turn, velocity, stillness.sigmoid(), clearance
+        return angles.clamp(lower, upper), pelvis_turn, velocity, stillness.sigmoid(), *ground
 
 
 def orientation_graph(network: OrientationNetwork) -> Graph:

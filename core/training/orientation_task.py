@@ -3,6 +3,7 @@
 from weakref import WeakKeyDictionary
 
 import numpy as np
+from scipy.ndimage import gaussian_filter1d, maximum_filter1d
 from torch import Tensor
 from torch.nn import functional
 
@@ -17,10 +18,13 @@ from ..networks.signals import PELVIS, STRIDE
 from ..physics.estimate import stillness_at
 from .episodes import Episodes, as_worn
 from .export import Graph
+from .losses import ground_loss
 from .orientation_network import OrientationNetwork, orientation_graph
 
 # The chance that these sensors are not worn: dense inverse kinematics takes any set, and fills in with this network.
 _LEFT_OFF = {("forearm", "head"): 0.03, ("forearm",): 0.01, ("leg",): 0.02, ("left",): 0.005, ("right",): 0.005}
+# Orientations on stairs and on the level can be alike, and then the level pose is the one to answer.
+_STAIRS_WEIGHT = 0.02
 
 
 class OrientationTask:
@@ -54,15 +58,15 @@ class OrientationTask:
         }
 
     def loss(self, window: dict[str, Tensor], state: Tensor) -> tuple[Tensor, Tensor]:
-        angles, pelvis_turn, velocity, stillness, clearance = self.network(window["features"])
-        miss = angles - window["angles"]
+        angles, pelvis_turn, velocity, stillness, clearance, climb = self.network(window["features"])
+        miss = (angles - window["angles"]) * window["weight"]
         loss = (
             10.0 * miss.abs().mean()
             + 10.0 * miss.diff(dim=0).abs().mean()
             + 1.0 * functional.l1_loss(pelvis_turn, window["pelvis_turn"])
             + 1.0 * functional.l1_loss(velocity, window["velocity"])
             + 0.4 * functional.binary_cross_entropy_with_logits(stillness, window["stillness"])
-            + 0.5 * functional.l1_loss(clearance[..., 0], window["clearance"])
+            + 0.5 * ground_loss(clearance, climb, window)
         )
         return loss, state
 
@@ -71,9 +75,11 @@ def _targets(episodes: Episodes) -> dict[str, Array]:
     """What does not depend on how the sensors are worn, (steps, N, ...) each. The velocity is in the world frame."""
     poses = local_rotations(episodes.rotations[::STRIDE]).swapaxes(0, 1)
     velocities = np.gradient(episodes.positions[:, :, SUPPORT_POINTS], axis=0)[::STRIDE] * FPS
+    on_stairs = maximum_filter1d(np.abs(episodes.ground["climb"]), FPS, axis=0)[::STRIDE] > 0.1
     return {
+        "weight": gaussian_filter1d(np.where(on_stairs, _STAIRS_WEIGHT, 1.0), 3, axis=0),
         "angles": np.stack([joint_angles(episode, FPS / STRIDE) for episode in poses], 1),
         "velocity": velocities[:, :, SUPPORT_POINTS.index(0)],
         "stillness": stillness_at(velocities),
-        "clearance": episodes.clearance()[::STRIDE],
+        **{name: values[::STRIDE] for name, values in episodes.ground.items()},
     }

@@ -9,18 +9,15 @@ from ..body.sites import SITES
 from ..body.skeleton import JOINTS, PARENTS
 from ..networks.leaves import LEAVES
 from ..networks.signals import STRIDE, vector_count
+from ..physics.estimate import Estimate
 from .export import Graph
-from .pose_network import MOVEMENT_SIZE, POSE_SIZE, POSED_JOINTS, PoseNetwork
+from .pose_network import MOVEMENT_SIZE, MOVEMENT_SIZES, POSE_SIZE, POSED_JOINTS, PoseNetwork
 
-_OUTPUTS = ["rotations", "velocities", "stillness", "clearance"]
+_OUTPUTS = list(Estimate._fields)
 
 
 class Decoder(nn.Module):
-    """From (T, POSE_SIZE + MOVEMENT_SIZE) and the pelvis sensor's (T, 3, 3) rotation to:
-
-    local quaternions (T, 22, 4), the support points' world velocities (T, 9, 3) and probabilities of standing
-    still (T, 9), and the lowest foot point's height (T, 1).
-    """
+    """From (T, POSE_SIZE + MOVEMENT_SIZE) and the pelvis sensor's (T, 3, 3) rotation to an Estimate's fields."""
 
     yields: Tensor
     own: Tensor
@@ -48,9 +45,8 @@ class Decoder(nn.Module):
         for name, value in buffers.items():
             self.register_buffer(name, value, persistent=False)
 
-    def forward(self, raw: Tensor, frame: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
-        points = len(SUPPORT_POINTS)
-        pose, velocities, stillness, clearance = raw.split([POSE_SIZE, 3 * points, points, 1], 1)
+    def forward(self, raw: Tensor, frame: Tensor) -> tuple[Tensor, ...]:
+        pose, velocities, stillness, clearance, climb = raw.split([POSE_SIZE, *MOVEMENT_SIZES], 1)
         axes = _unit(pose.reshape(-1, len(POSED_JOINTS), 2, 3))
         x, z = _unit(axes - (axes @ axes.transpose(-1, -2) * self.yields) @ axes).split(1, 2)
         y = z[..., [1, 2, 0]] * x[..., [2, 0, 1]] - z[..., [2, 0, 1]] * x[..., [1, 2, 0]]
@@ -61,8 +57,8 @@ class Decoder(nn.Module):
         products = (local.reshape(-1, len(JOINTS), 9) @ self.to_products + self.quarter).reshape(-1, len(JOINTS), 4, 4)
         best = (products * products).sum(-1, keepdim=True).argmax(2, keepdim=True)
         rotations = _unit(products.gather(2, torch.cat([best] * 4, 3))).reshape(-1, len(JOINTS), 4)
-        world_velocities = velocities.reshape(-1, points, 3) @ frame[:, 0].transpose(-1, -2)
-        return rotations, world_velocities, stillness.sigmoid(), clearance
+        world_velocities = velocities.reshape(-1, len(SUPPORT_POINTS), 3) @ frame[:, 0].transpose(-1, -2)
+        return rotations, world_velocities, stillness.sigmoid(), clearance, climb
 
 
 class LiveStep(nn.Module):

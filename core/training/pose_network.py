@@ -19,8 +19,9 @@ from ..networks.signals import PELVIS, SPIN_VECTORS, vector_count
 # The pelvis comes first: its rotation is the true pelvis's, relative to its sensor's.
 POSED_JOINTS = [joint for joint, name in enumerate(JOINTS) if not name.endswith(("_foot", "_wrist"))]
 POSE_SIZE = 6 * len(POSED_JOINTS)
-# Velocity and the logit of standing still for each support point, then the lowest foot point's height.
-MOVEMENT_SIZE = 4 * len(SUPPORT_POINTS) + 1
+# Velocity and the logit of standing still for each support point, then an Estimate's clearance and climb.
+MOVEMENT_SIZES = [3 * len(SUPPORT_POINTS), len(SUPPORT_POINTS), 1, 1]
+MOVEMENT_SIZE = sum(MOVEMENT_SIZES)
 _ORIENTATION_SIZE = 9 * LEAVES + 3  # the leaves' axes, and the way up
 _LEAF_SPEED_GAIN = 5.0
 

@@ -19,8 +19,9 @@ from ..physics.estimate import stillness_at
 from ..physics.fictitious import fictitious_acceleration
 from .episodes import Episodes, as_worn
 from .export import Graph
+from .losses import ground_loss, lengths, over_a_stride
 from .pose_graphs import pose_graph
-from .pose_network import POSED_JOINTS, PoseNetwork, Sizes
+from .pose_network import MOVEMENT_SIZES, POSED_JOINTS, PoseNetwork, Sizes
 
 _KNOWN_START_CHANCE = 0.15
 _JOINT_WEIGHTS = {"pelvis": 2.0, "hip": 2.0, "shoulder": 2.0, "ankle": 0.5, "collar": 0.5}
@@ -69,36 +70,40 @@ class PoseTask:
             "axes": quaternions.to_matrix(posed)[..., ::2].swapaxes(-1, -2),
             "velocities": quaternions.rotate(to_sensor, velocities),
             "stillness": stillness_at(velocities),
-            "clearance": episodes.clearance(causal)[ahead],
+            **{name: values[ahead] for name, values in episodes.ground.items()},
         }
 
     def loss(self, window: dict[str, Tensor], state: Tensor) -> tuple[Tensor, Tensor]:
         with torch.autocast(state.device.type, enabled=False):
-            features, _ = self.network.features(window["orientation"], window["vectors"], window["flags"])
+            features, frame = self.network.features(window["orientation"], window["vectors"], window["flags"])
         prediction = self.network.whole_window(features, state, window["first_pose"][0])
         with torch.autocast(state.device.type, enabled=False):
-            points = len(SUPPORT_POINTS)
-            velocities, stillness, clearance = prediction.movement.float().split([3 * points, points, 1], -1)
+            velocities, stillness, clearance, climb = prediction.movement.float().split(MOVEMENT_SIZES, -1)
             miss = prediction.pose - window["axes"].flatten(2)
             position_miss = miss @ self._to_positions.to(state.device)
+            velocity_miss = velocities - window["velocities"].flatten(2)
             loss = (
-                2.0 * (_lengths(miss, 6) * self._weights.to(state.device)).mean()
-                + 5.0 * _lengths(position_miss).mean()
-                + 12.0 * _lengths(position_miss.diff(dim=0), floor=0.001).mean()
-                + 0.3 * _lengths(prediction.leaves.float() - window["leaves"]).mean()
-                + 0.5 * _lengths(prediction.joints.float() - window["joints"].flatten(2)).mean()
+                2.0 * (lengths(miss, 6) * self._weights.to(state.device)).mean()
+                + 5.0 * lengths(position_miss).mean()
+                + 12.0 * lengths(position_miss.diff(dim=0), floor=0.001).mean()
+                + 0.3 * lengths(prediction.leaves.float() - window["leaves"]).mean()
+                + 0.5 * lengths(prediction.joints.float() - window["joints"].flatten(2)).mean()
                 + 1.0 * functional.mse_loss(prediction.fictitious.float(), window["fictitious"].flatten(2))
-                + 1.0 * _lengths(velocities - window["velocities"].flatten(2)).mean()
+                + 1.0 * lengths(velocity_miss).mean()
+                + 2.0 * lengths(_drift(velocity_miss, frame), floor=0.003).mean()
                 + 0.4 * functional.binary_cross_entropy_with_logits(stillness, window["stillness"])
-                + 0.5 * functional.l1_loss(clearance[..., 0], window["clearance"])
+                + ground_loss(clearance, climb, window)
             )
         return loss, prediction.state
 
 
-def _lengths(vectors: Tensor, size: int = 3, floor: float = 0.01) -> Tensor:
-    """Length of each run of `size` numbers on the last axis. A matrix product sums far faster than `norm` does."""
-    runs = torch.eye(vectors.shape[-1] // size, device=vectors.device).repeat_interleave(size, 0)
-    return (vectors.square() @ runs + floor**2).sqrt()
+def _drift(velocity_miss: Tensor, frame: Tensor) -> Tensor:
+    """The (steps, batch, 3 P) miss in the world, over each stride.
+
+    Height counts most, because a stair is low and the miss of it is plain to see.
+    """
+    in_world = velocity_miss.unflatten(2, (-1, 3)) @ frame.transpose(-1, -2)
+    return over_a_stride((in_world * in_world.new_tensor([1, 1, 3])).flatten(2))
 
 
 def _positions_from_axes() -> Tensor:

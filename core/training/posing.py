@@ -11,7 +11,7 @@ from ..body.motion import SUPPORT_POINTS, Motion, mirrored
 from ..body.skeleton import FOOT_POINTS, FPS, JOINT, forward_kinematics, local_rotations, n_pose
 from ..body.splicing import facing, turned
 from ..curves import ease
-from ..physics.ground import resting_heights
+from ..physics.levels import resting_heights
 from .corpus import Clip, Corpus
 
 ARMS = [[JOINT[f"{side}_{name}"] for name in ("collar", "shoulder", "elbow", "wrist")] for side in ("left", "right")]

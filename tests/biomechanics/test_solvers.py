@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import chain, repeat
 
 import numpy as np
 import pytest
@@ -14,6 +15,7 @@ from pnp_mocap.core.errors import InputError
 from pnp_mocap.core.options import Options
 from pnp_mocap.core.reporting import Reporter
 from pnp_mocap.core.solvers import dense, orientation
+from pnp_mocap.core.training.terrain import on_stairs
 from scipy.optimize import minimize
 
 WALK = within_limits(stroll())
@@ -52,6 +54,13 @@ def test_exact_sensors_give_the_angles_and_the_path():
     assert misses(motion, shared).max() < 1
     assert np.degrees(motion.residuals).max() < 0.1
     assert quaternions.length(motion.translation - WALK.translation).max() < 0.8
+
+
+def test_stairs_are_followed_only_by_measured_legs():
+    flight = on_stairs(WALK, chain([0] * 3, [0.17] * 8, repeat(0)), stride=0.6)
+    for sites, climbed in ((ALL_SITES, pytest.approx(8 * 0.17, rel=0.15)), (SITES, pytest.approx(0, abs=0.03))):
+        height = dense.solve(worn(sites, flight), Options()).translation[:, 2]
+        assert height[-1] - height[60] == climbed
 
 
 def test_the_fit_is_the_optimum_that_a_general_solver_finds():

@@ -103,7 +103,7 @@ def test_nonsense_never_gives_nan_or_leaves_the_body_flying(seed):
     rng, optimizer = np.random.default_rng(seed), PhysicsOptimizer(rest_offsets(), flat_floor=True)
     for frame in range(60):
         rotations = quaternions.normalize(rng.standard_normal((22, 4))) * (np.nan if frame % 7 == 0 else 1)
-        pose = optimizer.step(Estimate(rotations, rng.normal(0, 10, (9, 3)), rng.random(9), rng.random(1)))
+        pose = optimizer.step(Estimate(rotations, rng.normal(0, 10, (9, 3)), rng.random(9), *rng.random((2, 1))))
         assert np.isfinite(np.concatenate(pose, None)).all()
     pose = [optimizer.step(Estimate.at_rest()) for _ in range(180)][-1]
     assert pose.translation[2] == pytest.approx(standing_height(rest_offsets()), abs=0.01)

@@ -1,6 +1,7 @@
 """The shipped networks with their physics, on motion that they were not trained on."""
 
 from dataclasses import replace
+from itertools import chain, repeat
 
 import numpy as np
 import pytest
@@ -20,6 +21,7 @@ from pnp_mocap.core.solvers.live import LiveSolver
 from pnp_mocap.core.solvers.resampling import resampled_take
 from pnp_mocap.core.synthesis.take import synthesize_take
 from pnp_mocap.core.training.metrics import Truth, score
+from pnp_mocap.core.training.terrain import on_stairs
 
 WALK = stroll()
 TAKE = synthesize_take(WALK, calibration_error=0.5)
@@ -82,6 +84,16 @@ def test_stature_scales_the_stride_and_the_body(options, height):
 
 
 @both_solvers
+@pytest.mark.parametrize("rise", [0.17, -0.17])
+def test_stairs_get_their_height_unless_the_floor_is_flat(options, rise):
+    flight = on_stairs(stroll(turn_rate=0), chain([0] * 3, [rise] * 8, repeat(0)), stride=0.6)
+    take = synthesize_take(flight, calibration_error=0.5)
+    for flat_floor, climbed in ((False, pytest.approx(8 * rise, rel=0.2)), (True, pytest.approx(0, abs=0.03))):
+        height = solve(take, replace(options, flat_floor=flat_floor)).translation[:, 2]
+        assert height[-1] - height[60] == climbed
+
+
+@both_solvers
 @pytest.mark.parametrize("site", ["left_forearm", "right_lower_leg", "pelvis"])
 def test_a_silent_sensor_is_bridged(options, site):
     error = scores(solve(silenced(TAKE, site, slice(400, 520)), options))["position_cm"]
@@ -129,7 +141,7 @@ def test_offline_windows_leave_no_seam(monkeypatch):
 @both_solvers
 @pytest.mark.parametrize("seat_drop", [0, 0.42], ids=["standing", "sitting"])
 def test_staying_put_neither_creeps_nor_collapses(options, seat_drop):
-    standing = stroll(0, still_s=120, wave_s=0)
+    standing = stroll(0, still_s=600, wave_s=0)
     world, places = standing.world()
     sat = ease((np.arange(len(standing)) / 60 - 3) / 1.5)
     moved = Motion(

@@ -134,7 +134,8 @@ def test_a_model_that_does_not_fit_is_refused_by_name(tmp_path):
     with pytest.raises(InputError, match=r"text\.onnx is not a PNP Mocap model"):
         load_model("live", tmp_path / "text.onnx")
     model = onnx.load(shipped_path("live"))
-    model.metadata_props[0].value = json.dumps(json.loads(model.metadata_props[0].value) | {"version": 99})
-    onnx.save(model, tmp_path / "newer.onnx")
-    with pytest.raises(InputError, match=r"newer\.onnx is a version 99 model"):
-        load_model("live", tmp_path / "newer.onnx")
+    for version in (1, 99):
+        model.metadata_props[0].value = json.dumps(json.loads(model.metadata_props[0].value) | {"version": version})
+        onnx.save(model, tmp_path / f"v{version}.onnx")
+        with pytest.raises(InputError, match=rf"v{version}\.onnx is a version {version} model"):
+            load_model("live", tmp_path / f"v{version}.onnx")
