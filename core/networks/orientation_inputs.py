@@ -13,7 +13,7 @@ from .signals import PELVIS, STRIDE
 WINDOW_FRAMES = 300
 FEATURES = 9 * (len(SITES) - 1) + 9 * len(SITES)
 # The joint angles; the turn from the pelvis sensor to the pelvis and the pelvis's velocity, along that sensor's axes;
-# the probability that each support point stands still; and the lowest foot point's height.
+# the probability that each support point stands still; and an Estimate's clearance and climb.
 OUTPUTS = {
     "angles": len(NAMES),
     "pelvis_turn": 3,
